@@ -1,0 +1,1 @@
+//! CQL: text to statement to plan, and the shaping of results.

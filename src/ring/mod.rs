@@ -1,0 +1,1 @@
+//! Who holds what: partitioners, the token map, replication strategies and token allocation.
