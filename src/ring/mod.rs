@@ -1,1 +1,5 @@
-//! Who holds what: partitioners, the token map, replication strategies and token allocation.
+//! Who holds which keys: partitioners, the token map, replication strategies and token allocation.
+
+mod partitioner;
+
+pub use partitioner::*;
