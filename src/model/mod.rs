@@ -4,25 +4,33 @@ mod cell;
 mod consistency;
 mod error;
 mod id;
+mod keyspace;
 mod murmur3;
+mod params;
 mod partition;
 mod random;
 mod read;
 mod schema;
+mod table;
 mod time;
 mod token;
+mod types;
 
 pub use cell::*;
 pub use consistency::*;
 pub use error::*;
 pub use id::*;
+pub use keyspace::*;
 pub use murmur3::*;
+pub use params::*;
 pub use partition::*;
 pub use random::*;
 pub use read::*;
 pub use schema::*;
+pub use table::*;
 pub use time::*;
 pub use token::*;
+pub use types::*;
 
 /// Immutable bytes: inline when short, shared when long, and sliced without a copy.
 pub type Bytes = byteview::ByteView;

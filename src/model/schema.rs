@@ -1,104 +1,186 @@
-//! Keyspaces and tables, as one node believes them to be.
+//! Keyspaces, tables and user types, as one node believes them to be.
+//!
+//! A schema is an immutable value. Nodes exchange it whole and merge it: the later definition of a name wins, and a
+//! drop is remembered. Cassandra merges column by column, where the unit here is the table.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::{Span, TableId};
+use uuid::Uuid;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Replication {
-    /// Each node keeps its own copy, as `system` does.
-    Local,
-    Simple(u16),
-    /// Factors by datacenter, sorted by name.
-    NetworkTopology(Vec<(Rc<str>, u16)>),
+use super::{Keyspace, Table, TableId, Timestamp, UserType};
+
+#[derive(Clone, Debug, Default)]
+pub struct Schema {
+    entries: BTreeMap<Name, Entry>,
+    /// What `entries` define, sorted by name, without the contents of dropped keyspaces.
+    keyspaces: Vec<Rc<Keyspace>>,
+    tables: Vec<Rc<Table>>,
+    types: Vec<Rc<UserType>>,
+    tables_by_id: Vec<Rc<Table>>,
+    digest: [u8; 16],
 }
 
-impl Replication {
-    /// The factor summed over datacenters.
-    pub fn factor(&self) -> u16 {
+#[derive(Clone, Debug, Hash)]
+pub enum Definition {
+    Keyspace(Rc<Keyspace>),
+    Table(Rc<Table>),
+    Type(Rc<UserType>),
+}
+
+/// One step of a schema change.
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Put(Definition),
+    Drop(Definition),
+}
+
+/// The keyspace, the kind of definition and its own name.
+type Name = (Rc<str>, u8, Rc<str>);
+
+#[derive(Clone, Debug)]
+struct Entry {
+    timestamp: Timestamp,
+    /// Of the name, time and definition. Also breaks ties between equal timestamps.
+    digest: [u8; 16],
+    definition: Option<Definition>,
+}
+
+impl Definition {
+    fn name(&self) -> Name {
         match self {
-            Self::Local => 1,
-            Self::Simple(factor) => *factor,
-            Self::NetworkTopology(factors) => factors.iter().fold(0, |sum, (_, factor)| sum.saturating_add(*factor)),
+            Self::Keyspace(keyspace) => (keyspace.name.clone(), 0, keyspace.name.clone()),
+            Self::Table(table) => (table.keyspace.clone(), 1, table.name.clone()),
+            Self::Type(user) => (user.keyspace.clone(), 2, user.name.clone()),
         }
     }
+}
 
-    /// The factor in one datacenter. A strategy that ignores datacenters gives its whole factor.
-    pub fn factor_in(&self, datacenter: &str) -> u16 {
-        match self {
-            Self::NetworkTopology(factors) => {
-                factors.iter().find(|(name, _)| **name == *datacenter).map_or(0, |(_, factor)| *factor)
+impl Schema {
+    pub fn keyspace(&self, name: &str) -> Option<&Rc<Keyspace>> {
+        self.keyspaces.binary_search_by(|known| (*known.name).cmp(name)).ok().map(|at| &self.keyspaces[at])
+    }
+
+    pub fn table(&self, keyspace: &str, name: &str) -> Option<&Rc<Table>> {
+        let found = self.tables.binary_search_by(|known| (&*known.keyspace, &*known.name).cmp(&(keyspace, name)));
+        found.ok().map(|at| &self.tables[at])
+    }
+
+    pub fn table_by_id(&self, id: TableId) -> Option<&Rc<Table>> {
+        self.tables_by_id.binary_search_by_key(&id, |known| known.id).ok().map(|at| &self.tables_by_id[at])
+    }
+
+    pub fn user_type(&self, keyspace: &str, name: &str) -> Option<&Rc<UserType>> {
+        self.types.iter().find(|known| *known.keyspace == *keyspace && *known.name == *name)
+    }
+
+    pub fn keyspaces(&self) -> std::slice::Iter<'_, Rc<Keyspace>> {
+        self.keyspaces.iter()
+    }
+
+    pub fn tables(&self) -> std::slice::Iter<'_, Rc<Table>> {
+        self.tables.iter()
+    }
+
+    pub fn user_types(&self) -> std::slice::Iter<'_, Rc<UserType>> {
+        self.types.iter()
+    }
+
+    /// Equal for two schemas exactly when merging them would change neither.
+    pub fn version(&self) -> Uuid {
+        uuid::Builder::from_md5_bytes(self.digest).into_uuid()
+    }
+
+    /// This schema after some edits. Each supersedes what it replaces, even if the clock has gone back.
+    pub fn edited(&self, edits: Vec<Edit>, now: Timestamp) -> Schema {
+        let mut entries = self.entries.clone();
+        for edit in edits {
+            let (name, definition) = match edit {
+                Edit::Put(definition) => (definition.name(), Some(definition)),
+                Edit::Drop(definition) => (definition.name(), None),
+            };
+            let timestamp = entries.get(&name).map_or(now, |old| now.max(Timestamp(old.timestamp.0 + 1)));
+            let mut hasher = Md5(md5::Context::new());
+            (&name, timestamp, &definition).hash(&mut hasher);
+            entries.insert(name, Entry { timestamp, digest: hasher.0.finalize().0, definition });
+        }
+        Schema::from_entries(entries)
+    }
+
+    pub fn merge(&self, other: &Schema) -> Schema {
+        let mut entries = self.entries.clone();
+        for (name, theirs) in &other.entries {
+            if entries.get(name).is_none_or(|ours| (ours.timestamp, ours.digest) < (theirs.timestamp, theirs.digest)) {
+                entries.insert(name.clone(), theirs.clone());
             }
-            _ => self.factor(),
         }
+        Schema::from_entries(entries)
+    }
+
+    fn from_entries(entries: BTreeMap<Name, Entry>) -> Schema {
+        let mut schema = Schema::default();
+        let mut digest = md5::Context::new();
+        for ((keyspace, ..), entry) in &entries {
+            digest.consume(entry.digest);
+            let in_live_keyspace = schema.keyspaces.last().is_some_and(|last| last.name == *keyspace);
+            match &entry.definition {
+                Some(Definition::Keyspace(keyspace)) => schema.keyspaces.push(keyspace.clone()),
+                Some(Definition::Table(table)) if in_live_keyspace => {
+                    let position = schema.tables_by_id.partition_point(|known| known.id < table.id);
+                    schema.tables_by_id.insert(position, table.clone());
+                    schema.tables.push(table.clone());
+                }
+                Some(Definition::Type(user)) if in_live_keyspace => schema.types.push(user.clone()),
+                _ => {}
+            }
+        }
+        if !entries.is_empty() {
+            schema.digest = digest.finalize().0;
+        }
+        Schema { entries, ..schema }
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Keyspace {
-    pub name: Rc<str>,
-    pub replication: Replication,
-    pub durable_writes: bool,
-}
+/// Hashes lengths and discriminants at one width, so that native and wasm agree.
+struct Md5(md5::Context);
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Table {
-    pub id: TableId,
-    pub keyspace: Rc<str>,
-    pub name: Rc<str>,
-    pub params: TableParams,
-}
+impl Hasher for Md5 {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.consume(bytes);
+    }
 
-/// A table's options.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TableParams {
-    pub bloom_filter_fp_chance: f64,
-    pub compaction: CompactionParams,
-    pub gc_grace_seconds: u32,
-    pub default_time_to_live: u32,
-    /// `read_repair`: BLOCKING, or NONE.
-    pub blocking_read_repair: bool,
-    pub speculative_retry: SpeculativeRetry,
-}
+    fn write_usize(&mut self, value: usize) {
+        self.write_u32(value as u32);
+    }
 
-impl Default for TableParams {
-    fn default() -> TableParams {
-        TableParams {
-            bloom_filter_fp_chance: 0.01,
-            compaction: CompactionParams::default(),
-            gc_grace_seconds: 864_000,
-            default_time_to_live: 0,
-            blocking_read_repair: true,
-            speculative_retry: SpeculativeRetry::Percentile(99.0),
-        }
+    fn finish(&self) -> u64 {
+        u128::from_le_bytes(self.0.clone().finalize().0) as u64
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct CompactionParams {
-    pub class: CompactionClass,
-    /// The other entries of the `compaction` map, already validated.
-    pub options: BTreeMap<String, String>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Replication;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum CompactionClass {
-    #[default]
-    SizeTiered,
-    Leveled,
-    TimeWindow,
-    Unified,
-}
+    fn keyspace(name: &str, factor: u16) -> Definition {
+        let replication = Replication::Simple(factor);
+        Definition::Keyspace(Rc::new(Keyspace { name: name.into(), replication, durable_writes: true }))
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SpeculativeRetry {
-    Never,
-    Always,
-    Fixed(Span),
-    Percentile(f64),
-    /// `MIN(99p,50ms)`.
-    Min(f64, Span),
-    /// `MAX(99p,50ms)`.
-    Max(f64, Span),
+    #[test]
+    fn merging_commutes_and_remembers_drops() {
+        let base =
+            Schema::default().edited(vec![Edit::Put(keyspace("a", 1)), Edit::Put(keyspace("b", 1))], Timestamp(5));
+        // Both edits come from clocks that are behind.
+        let left = base.edited(vec![Edit::Drop(keyspace("a", 1)), Edit::Put(keyspace("b", 2))], Timestamp(1));
+        let right = base.edited(vec![Edit::Put(keyspace("b", 3))], Timestamp(1));
+        let merged = left.merge(&right);
+        assert_eq!(merged.version(), right.merge(&left).version());
+        assert_eq!(merged.version(), merged.merge(&base).version());
+        assert_ne!(left.version(), right.version());
+        assert!(merged.keyspace("a").is_none());
+        assert_ne!(merged.keyspace("b").unwrap().replication, Replication::Simple(1));
+    }
 }
