@@ -14,6 +14,16 @@ pub struct Cell {
     pub value: Bytes,
 }
 
+impl Cell {
+    pub fn is_live(&self, now: Second) -> bool {
+        match self.state {
+            CellState::Live | CellState::Counter => true,
+            CellState::Expiring(expiry) => now < expiry.at,
+            CellState::Deleted(_) => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CellState {
     Live,
@@ -34,6 +44,12 @@ pub struct Expiry {
 pub struct Marker {
     pub timestamp: Timestamp,
     pub expiry: Option<Expiry>,
+}
+
+impl Marker {
+    pub fn is_live(&self, now: Second) -> bool {
+        self.expiry.is_none_or(|expiry| now < expiry.at)
+    }
 }
 
 /// Covers data whose timestamp is at most its own. The greater of two deletions wins.
@@ -57,6 +73,11 @@ pub struct Sorted {
 impl Sorted {
     pub fn is_empty(&self) -> bool {
         self.order.is_empty()
+    }
+
+    /// The bound that stands just after every row with this prefix.
+    pub fn after(&self) -> Sorted {
+        Sorted { order: Bytes::fused(&self.order, &[0xFF]), values: self.values.clone() }
     }
 }
 

@@ -2,12 +2,15 @@
 
 mod cell;
 mod consistency;
+mod counter;
 mod error;
 mod id;
 mod keyspace;
+mod merge;
 mod murmur3;
 mod params;
 mod partition;
+mod purge;
 mod random;
 mod read;
 mod schema;
@@ -18,12 +21,15 @@ mod types;
 
 pub use cell::*;
 pub use consistency::*;
+pub use counter::*;
 pub use error::*;
 pub use id::*;
 pub use keyspace::*;
+pub use merge::*;
 pub use murmur3::*;
 pub use params::*;
 pub use partition::*;
+pub use purge::*;
 pub use random::*;
 pub use read::*;
 pub use schema::*;
