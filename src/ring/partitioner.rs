@@ -82,14 +82,14 @@ impl Partitioner {
     }
 
     /// A token's place on a circle of 2^128 steps. Bounds outside the partitioner's tokens sit at its ends.
-    fn position(self, token: Token) -> u128 {
+    pub(super) fn position(self, token: Token) -> u128 {
         match self {
             Self::Murmur3 => ((token.0.clamp(i64::MIN.into(), i64::MAX.into()) - i128::from(i64::MIN)) as u128) << 64,
             Self::Random => (token.0.max(0) as u128) << 1,
         }
     }
 
-    fn at(self, position: u128) -> Token {
+    pub(super) fn at(self, position: u128) -> Token {
         match self {
             Self::Murmur3 => Token((position >> 64) as i128 + i128::from(i64::MIN)),
             Self::Random => Token((position >> 1) as i128),
