@@ -40,18 +40,26 @@ impl Purge {
         (before - size(row)) as u32
     }
 
-    /// Returns how many tombstones went.
-    pub fn partition(&self, partition: &mut Partition) -> u32 {
+    /// Purges everything but the rows. Returns how many tombstones went.
+    pub fn head(&self, partition: &mut Partition) -> u32 {
         let ranges = partition.range_tombstones.len();
         partition.range_tombstones.retain(|tombstone| !self.takes(&tombstone.deletion));
         let mut purged = (ranges - partition.range_tombstones.len()) as u32;
         purged += u32::from(partition.deletion.take_if(|deletion| self.takes(deletion)).is_some());
-        let mut survives = |row: &mut Row| {
+        partition.statics.take_if(|statics| {
+            purged += self.row(statics);
+            statics.is_empty()
+        });
+        purged
+    }
+
+    /// Returns how many tombstones went.
+    pub fn partition(&self, partition: &mut Partition) -> u32 {
+        let mut purged = self.head(partition);
+        partition.rows.retain_mut(|row| {
             purged += self.row(row);
             !row.is_empty()
-        };
-        partition.statics.take_if(|statics| !survives(statics));
-        partition.rows.retain_mut(survives);
+        });
         purged
     }
 
