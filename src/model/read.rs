@@ -46,8 +46,13 @@ pub struct ReadResponse {
 }
 
 impl ReadResponse {
+    /// Statics alone count as a row, except in a partition that the read stopped in the middle of.
     pub fn live_rows(&self, now: Second) -> u32 {
-        self.partitions.iter().map(|partition| partition.live_rows(now)).sum()
+        let unfinished = self.stopped_at.as_ref().filter(|stop| stop.clustering.is_some()).map(|stop| &stop.key);
+        let counts = |partition: &&Partition| {
+            Some(&partition.key) != unfinished || partition.rows.iter().any(|row| row.is_live(now))
+        };
+        self.partitions.iter().filter(counts).map(|partition| partition.live_rows(now)).sum()
     }
 
     pub fn partition(&self, key: &DecoratedKey) -> Option<&Partition> {
@@ -136,8 +141,10 @@ impl ReadCommand {
                 partition.keep(&Slice::split_at(last, self.reversed).0);
                 edge = edge.filter(|_| self.count_up_to(&partition, self.per_partition_limit).1.is_none());
             }
+            // Statics alone are a row only once the whole partition is known to have no other.
+            let undecided = edge.is_some() && self.count_up_to(&partition, 1).0 == 0;
             self.admit(&mut merged, &mut left, partition);
-            if left > 0 && (edge.is_some() || stops_here().next().is_some()) {
+            if undecided || left > 0 && (edge.is_some() || stops_here().next().is_some()) {
                 merged.stopped_at = Some(Position { key: key.clone(), clustering: edge.cloned() });
             }
         }

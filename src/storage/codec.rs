@@ -318,3 +318,56 @@ impl<'a> List<'a> {
         (0..self.len()).map(|index| decode(&mut self.at(index))).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Random;
+
+    fn sample() -> Partition {
+        let sorted = |text: &str| Sorted { order: text.into(), values: text.to_uppercase().into() };
+        let deletion = Deletion { timestamp: Timestamp(i64::MIN), at: Second(7) };
+        let expiry = Expiry { at: Second(90), ttl_seconds: 60 };
+        let states = [CellState::Live, CellState::Expiring(expiry), CellState::Deleted(Second(-1)), CellState::Counter];
+        let cell = |state| Cell {
+            column: ColumnId(999),
+            path: sorted("p"),
+            timestamp: Timestamp(i64::MAX),
+            state,
+            value: "v".into(),
+        };
+        let row = |clustering| Row {
+            clustering,
+            marker: Some(Marker { timestamp: Timestamp(-5), expiry: Some(expiry) }),
+            deletion: Some(deletion),
+            collection_deletions: vec![(ColumnId(3), deletion)],
+            cells: states.map(cell).into(),
+        };
+        Partition {
+            key: DecoratedKey { token: Token(-3), key: "a key too long to be held inline".into() },
+            deletion: Some(deletion),
+            range_tombstones: vec![RangeTombstone { slice: Slice::prefix(sorted("r")), deletion }],
+            statics: Some(Box::new(row(Sorted::default()))),
+            rows: vec![row(sorted("a")), row(sorted("b"))],
+        }
+    }
+
+    #[test]
+    fn reads_back_and_survives_any_damage() {
+        let mut bytes = Vec::new();
+        Encoder(&mut bytes).partition(&sample());
+        assert_eq!(format!("{:?}", Decoder(&bytes).partition().unwrap()), format!("{:?}", sample()));
+        for length in 0..bytes.len() {
+            assert_eq!(Decoder(&bytes[..length]).partition(), Err(Malformed));
+        }
+        let mut random = Random::new(1, "damage", 0);
+        let refused = (0..20_000).filter(|_| {
+            let mut damaged = bytes.clone();
+            for _ in 0..=random.below(4) {
+                damaged[random.below(bytes.len() as u32) as usize] = random.bits() as u8;
+            }
+            Decoder(&damaged).partition().is_err()
+        });
+        assert!(refused.count() > 1000);
+    }
+}

@@ -26,7 +26,7 @@ impl Compression {
         info.unsigned(plain.len() as u64);
         info.unsigned(self.chunk_bytes.into());
         for chunk in plain.chunks(self.chunk_bytes as usize) {
-            let packed = self.enabled.then(|| lz4_flex::block::compress(chunk));
+            let packed = self.enabled.then(|| super::lz4::compress(chunk));
             let stored = packed.as_deref().filter(|packed| packed.len() < chunk.len()).unwrap_or(chunk);
             info.unsigned(stored.len() as u64);
             file.extend_from_slice(stored);
