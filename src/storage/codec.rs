@@ -152,7 +152,18 @@ impl<'a> Decoder<'a> {
         self.take(N)?.try_into().map_err(|_| Malformed)
     }
 
+    #[inline]
     pub fn unsigned(&mut self) -> Decoded<u64> {
+        match *self.0 {
+            [byte @ ..0x80, ref rest @ ..] => {
+                self.0 = rest;
+                Ok(byte.into())
+            }
+            _ => self.long_unsigned(),
+        }
+    }
+
+    fn long_unsigned(&mut self) -> Decoded<u64> {
         let mut number = 0;
         for shift in 0..10 {
             let [byte] = self.array()?;
@@ -306,7 +317,10 @@ impl<'a> List<'a> {
 
     /// How many items are `before`, which must hold for a prefix of them.
     pub fn rank(&self, before: impl Fn(Decoder<'a>) -> bool) -> usize {
-        let mut open: Range<usize> = 0..self.len();
+        self.rank_within(0..self.len(), before)
+    }
+
+    pub fn rank_within(&self, mut open: Range<usize>, before: impl Fn(Decoder<'a>) -> bool) -> usize {
         while !open.is_empty() {
             let middle = open.start.midpoint(open.end);
             if before(self.at(middle)) { open.start = middle + 1 } else { open.end = middle }

@@ -35,6 +35,16 @@ fn start<K, V>(children: &[Child<K, V>], index: usize) -> usize {
     index.checked_sub(1).map_or(0, |before| children[before].end)
 }
 
+/// Nodes are searched from the left. The processor then fetches ahead, where a binary search waits for each miss.
+fn find<K: Ord, V>(entries: &[(K, V)], key: &K) -> Result<usize, usize> {
+    let index = entries.iter().take_while(|(other, _)| other < key).count();
+    if entries.get(index).is_some_and(|(other, _)| other == key) { Ok(index) } else { Err(index) }
+}
+
+fn child_of<K: Ord, V>(children: &[Child<K, V>], key: &K) -> usize {
+    children[1..].iter().take_while(|child| child.first <= *key).count()
+}
+
 impl<K: Ord + Clone, V: Clone + Default> Tree<K, V> {
     pub fn len(&self) -> usize {
         match self {
@@ -75,10 +85,8 @@ impl<K: Ord + Clone, V: Clone + Default> Tree<K, V> {
 
     pub fn get(&self, key: &K) -> Option<&V> {
         match self {
-            Tree::Leaf(entries) => entries.binary_search_by(|entry| entry.0.cmp(key)).ok().map(|at| &entries[at].1),
-            Tree::Branch(children) => {
-                children[children[1..].partition_point(|child| child.first <= *key)].tree.get(key)
-            }
+            Tree::Leaf(entries) => find(entries, key).ok().map(|index| &entries[index].1),
+            Tree::Branch(children) => children[child_of(children, key)].tree.get(key),
         }
     }
 
@@ -97,7 +105,7 @@ impl<K: Ord + Clone, V: Clone + Default> Tree<K, V> {
     fn update_below(&mut self, key: &K, change: impl FnOnce(&mut V)) -> bool {
         match self {
             Tree::Leaf(entries) => {
-                let found = entries.binary_search_by(|entry| entry.0.cmp(key));
+                let found = find(entries, key);
                 let index = found.unwrap_or_else(|index| {
                     entries.insert(index, (key.clone(), V::default()));
                     index
@@ -106,7 +114,7 @@ impl<K: Ord + Clone, V: Clone + Default> Tree<K, V> {
                 found.is_err()
             }
             Tree::Branch(children) => {
-                let index = children[1..].partition_point(|child| child.first <= *key);
+                let index = child_of(children, key);
                 let tree = Rc::make_mut(&mut children[index].tree);
                 let added = tree.update_below(key, change);
                 let high = tree.split();

@@ -17,6 +17,8 @@ use super::file::read_entry;
 use super::merge::{Source, merge_all};
 use crate::model::{Bytes, DecoratedKey, Error, Partition, Result, Token, mix};
 
+const SUMMARY_INTERVAL: usize = 8;
+
 /// One SSTable's files, as they lie on disk.
 #[derive(Clone, Debug)]
 pub struct Components {
@@ -71,6 +73,8 @@ pub struct SsTable {
     pub last: DecoratedKey,
     pub(super) files: Components,
     index: Bytes,
+    /// The token of every so many index entries: small enough to stay in the processor's cache.
+    summary: Vec<Token>,
     chunks: Chunks,
 }
 
@@ -82,6 +86,7 @@ impl SsTable {
         let payload = files.index.slice(files.index.len() - 4 - index.0.len()..);
         let keys = index.list()?;
         let last = keys.len().checked_sub(1).ok_or(Malformed)?;
+        let token_at = |rank| keys.at(rank).borrowed_key().map(|(token, _)| token);
         Ok(SsTable {
             generation: files.generation,
             statistics: Statistics::decode(&mut checked(&files.statistics)?)?,
@@ -89,6 +94,7 @@ impl SsTable {
             first: keys.at(0).key()?,
             last: keys.at(last).key()?,
             index: payload,
+            summary: (0..keys.len()).step_by(SUMMARY_INTERVAL).map(token_at).collect::<Decoded<_>>()?,
             chunks: Chunks::open(&files.data, &mut checked(&files.compression_info)?)?,
             files,
         })
@@ -166,7 +172,10 @@ impl SsTable {
 
     pub(super) fn find(&self, key: &DecoratedKey) -> Option<usize> {
         let (index, wanted) = (self.index(), (key.token, &*key.key));
-        let rank = self.rank(|other| other < wanted);
+        let below = self.summary.partition_point(|token| *token < key.token);
+        let through = below + self.summary[below..].iter().take_while(|token| **token == key.token).count();
+        let candidates = below.saturating_sub(1) * SUMMARY_INTERVAL..index.len().min(through * SUMMARY_INTERVAL);
+        let rank = index.rank_within(candidates, |mut entry| entry.borrowed_key().is_ok_and(|other| other < wanted));
         (rank < index.len() && index.at(rank).borrowed_key() == Ok(wanted)).then_some(rank)
     }
 
