@@ -1,0 +1,1 @@
+"""A real Cassandra cluster as the judge of Ringside. Run it through scripts/judge."""

@@ -1,0 +1,90 @@
+"""Types a script into the real cqlsh and nodetool, line by line, and keeps what they print."""
+
+import contextlib
+import io
+import shlex
+import signal
+import time
+from pathlib import Path
+
+from cqlshlib import cql3handling, cqlshmain
+
+from . import cluster
+
+PROMPT = ">>> "
+
+
+class Terminal:
+    """A cqlsh session and a shell beside it."""
+
+    def __init__(self) -> None:
+        cqlshmain.insert_driver_hooks()
+        cqlshmain.setup_cqlruleset(cql3handling)
+        cqlshmain.setup_cqldocs(cql3handling)
+        # At a terminal cqlsh waits for a key after each page.
+        cqlshmain.input = print
+        self.node = 1
+        self.shell = self.connect(None)
+
+    def connect(self, keyspace: str | None) -> cqlshmain.Shell:
+        with contextlib.redirect_stdout(io.StringIO()):
+            return cqlshmain.Shell(
+                cluster.address(self.node),
+                cluster.NATIVE_PORT,
+                encoding="utf-8",
+                keyspace=keyspace,
+                request_timeout=60,
+                connect_timeout=60,
+                disable_history=True,
+            )
+
+    def drop_keyspaces(self) -> None:
+        for row in list(self.shell.session.execute("SELECT keyspace_name FROM system_schema.keyspaces")):
+            if not row["keyspace_name"].startswith("system"):
+                self.shell.session.execute(f'DROP KEYSPACE "{row["keyspace_name"]}"')
+
+    def cqlsh(self, line: str) -> str:
+        output = self.shell.query_out = io.StringIO()
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            if not self.shell.onecmd(line + "\n"):
+                print("Incomplete statement")
+        return output.getvalue()
+
+    def via(self, node: int) -> None:
+        old, self.node = self.shell, node
+        self.shell = self.connect(old.current_keyspace)
+        self.shell.consistency_level = old.consistency_level
+        old.conn.shutdown()
+
+    def run(self, line: str) -> str:
+        match line.split():
+            case ["nodetool", "-h", node, *_]:
+                return cluster.nodetool(int(node[-1]), shlex.split(line)[3:])
+            case ["nodetool", *_]:
+                return cluster.nodetool(self.node, shlex.split(line)[1:])
+            case ["sstabledump", name]:
+                keyspace, table = name.split(".")
+                return cluster.sstabledump(self.node, keyspace, table)
+            case ["via", node]:
+                self.via(int(node[-1]))
+            case ["stop" | "crash" as verb, node]:
+                cluster.stop(int(node[-1]), signal.SIGTERM if verb == "stop" else signal.SIGKILL)
+            case ["start", node]:
+                cluster.start(int(node[-1]))
+            case ["run", seconds]:
+                time.sleep(float(seconds.removesuffix("s")))
+            case _:
+                return self.cqlsh(line)
+        return ""
+
+
+def record(script: Path) -> int:
+    """Writes the transcript beside the script, and returns the number of statements."""
+    cluster.up()
+    terminal = Terminal()
+    terminal.drop_keyspaces()
+    lines = [line for line in script.read_text().split("\n") if line and not line.startswith("--")]
+    transcript = "".join(f"{PROMPT}{line}\n{terminal.run(line)}" for line in lines)
+    terminal.shell.conn.shutdown()
+    script.with_suffix(".txt").write_text(transcript.replace(str(cluster.HOME), "$JUDGE_HOME"))
+    return len(lines)
