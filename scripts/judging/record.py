@@ -44,7 +44,7 @@ class Terminal:
                 self.shell.session.execute(f'DROP KEYSPACE "{row["keyspace_name"]}"')
 
     def cqlsh(self, line: str) -> str:
-        output = self.shell.query_out = io.StringIO()
+        output = self.shell.query_out = self.shell.stdout = io.StringIO()
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             if not self.shell.onecmd(line + "\n"):
                 print("Incomplete statement")

@@ -1,1 +1,193 @@
 //! CQL: text to statement to plan, and the shaping of results.
+//!
+//! [`parse`] needs no schema. [`plan`] checks a statement against one as Cassandra 5.0 does, in its order and with its
+//! messages, and says what is left to do. Plans do no I/O: they hand out read commands and mutations, and the
+//! coordinator carries them.
+
+mod expr;
+mod keys;
+mod read;
+mod restrictions;
+mod rows;
+mod schema;
+mod syntax;
+mod system;
+#[cfg(test)]
+mod tests;
+mod value;
+mod write;
+
+use std::rc::Rc;
+
+use uuid::Uuid;
+
+use crate::model::{Bytes, Consistency, Error, Location, NodeId, Random, Result, Schema, Table, Timestamp, Token};
+use crate::ring::Partitioner;
+use syntax::{Body, Path};
+
+pub use keys::{cell_text, clustering_text, key_text, partition_key, routing};
+pub use read::Select;
+pub use rows::{ColumnSpec, Rows};
+pub use syntax::{Statement, is_keyword, parse};
+pub use write::{Conditional, Write};
+
+/// The release whose behaviour was recorded, which `system.local` reports.
+pub const RELEASE_VERSION: &str = "5.0.9";
+pub const CQL_VERSION: &str = "3.4.7";
+
+/// Columns are found by a linear search, so a table's width has a limit.
+const MAX_COLUMNS: usize = 2_000;
+
+/// What a coordinator knows when a statement arrives.
+pub struct Env<'a> {
+    pub schema: &'a Schema,
+    pub partitioner: Partitioner,
+    pub keyspace: Option<&'a str>,
+    /// For writes without USING TIMESTAMP.
+    pub timestamp: Timestamp,
+    /// The coordinator's clock.
+    pub wall: Timestamp,
+    pub random: &'a mut Random,
+    pub consistency: Consistency,
+    pub page_size: Option<u32>,
+    pub cluster: &'a dyn ClusterInfo,
+    pub warnings: &'a mut Vec<String>,
+}
+
+/// The cluster as the coordinator believes it to be.
+pub trait ClusterInfo {
+    fn cluster_name(&self) -> &str;
+    fn local(&self) -> NodeInfo;
+    fn peers(&self) -> Vec<NodeInfo>;
+}
+
+#[derive(Clone, Debug)]
+pub struct NodeInfo {
+    pub id: NodeId,
+    pub location: Location,
+    pub host_id: Uuid,
+    pub tokens: Rc<[Token]>,
+    pub schema_version: Uuid,
+    pub generation: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Plan {
+    Use(Rc<str>),
+    /// The schema after the change.
+    Schema(Rc<Schema>),
+    /// IF EXISTS or IF NOT EXISTS left nothing to do.
+    Nothing,
+    /// The answer from a system table, or to DESCRIBE.
+    Rows(Rows),
+    Truncate(Rc<Table>),
+    Select(Box<Select>),
+    Write(Write),
+    Conditional(Box<Conditional>),
+}
+
+pub fn plan(statement: &Statement, env: &mut Env) -> Result<Plan> {
+    env.warnings.extend(statement.notes.iter().map(|note| note.to_string()));
+    match &statement.body {
+        Body::Select(query) if system::is_system(env.keyspace_of(&query.table)?) => {
+            system::select(query, env).map(Plan::Rows)
+        }
+        Body::Select(query) => Select::plan(query, env.table(&query.table)?, env).map(Plan::Select),
+        Body::Modify(modify) => write::plan_single(modify, env),
+        Body::Batch(batch) => write::plan_batch(batch, env),
+        Body::Truncate(path) => env.table(path).map(|table| Plan::Truncate(table.clone())),
+        Body::Schema(path, lenient, change) => schema::change(path, *lenient, change, env),
+        Body::Describe(describe) => schema::describe(describe, env).map(Plan::Rows),
+        Body::Use(name) if env.schema.keyspace(name).is_some() || system::is_system(name) => {
+            Ok(Plan::Use(Rc::from(&**name)))
+        }
+        Body::Use(name) => bail!("Keyspace '{name}' does not exist"),
+    }
+}
+
+impl Statement {
+    /// cqlsh prints the errors of DESCRIBE bare.
+    pub fn is_describe(&self) -> bool {
+        matches!(self.body, Body::Describe(_))
+    }
+}
+
+impl<'a> Env<'a> {
+    fn keyspace_of<'p>(&self, path: &'p Path) -> Result<&'p str>
+    where
+        'a: 'p,
+    {
+        path.keyspace.as_deref().or(self.keyspace).ok_or_else(|| {
+            invalid!("No keyspace has been specified. USE a keyspace, or explicitly specify keyspace.tablename")
+        })
+    }
+
+    /// A table that users may write to.
+    fn table(&self, path: &Path) -> Result<&'a Rc<Table>> {
+        let keyspace = self.keyspace_of(path)?;
+        self.schema.table(keyspace, &path.name).ok_or_else(|| match self.schema.keyspace(keyspace) {
+            Some(_) => invalid!("table {} does not exist", path.name),
+            None if system::is_system(keyspace) => Error::not_simulated("Writing to system tables is not simulated"),
+            None => invalid!("keyspace {keyspace} does not exist"),
+        })
+    }
+}
+
+/// The position of a column in [`Table::columns`], by which this layer refers to it.
+fn column_index(table: &Table, name: &str) -> Result<usize> {
+    table.columns.iter().position(|column| *column.name == *name).ok_or_else(|| {
+        let [name, keyspace, table] = [name, &table.keyspace, &table.name].map(syntax::Quoted);
+        invalid!("Undefined column name {name} in table {keyspace}.{table}")
+    })
+}
+
+fn joined(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(", ")
+}
+
+/// The positions of `keys` in rising order, ties as they came. Every sort in this layer is this one, compiled once.
+fn sorted_positions(keys: &[Bytes]) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..keys.len()).collect();
+    positions.sort_by(|&a, &b| keys[a].cmp(&keys[b]));
+    positions
+}
+
+/// The items in the order of their keys.
+fn sorted_by<T>(items: Vec<T>, key: impl FnMut(&T) -> Bytes) -> Vec<T> {
+    if items.len() < 2 {
+        return items;
+    }
+    let keys: Vec<Bytes> = items.iter().map(key).collect();
+    let mut items: Vec<Option<T>> = items.into_iter().map(Some).collect();
+    sorted_positions(&keys).into_iter().filter_map(|position| items[position].take()).collect()
+}
+
+/// Out of line, because there are hundreds of messages and each is rare.
+#[cold]
+#[inline(never)]
+fn error(kind: crate::model::ErrorKind, message: std::fmt::Arguments) -> Error {
+    Error::new(kind, message.to_string())
+}
+
+macro_rules! invalid {
+    ($($message:tt)+) => { $crate::cql::error($crate::model::ErrorKind::InvalidRequest, format_args!($($message)+)) };
+}
+
+macro_rules! misconfigured {
+    ($($message:tt)+) => { $crate::cql::error($crate::model::ErrorKind::Configuration, format_args!($($message)+)) };
+}
+
+macro_rules! bail {
+    ($($message:tt)+) => { return Err($crate::cql::invalid!($($message)+)) };
+}
+
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        match $condition {
+            true => {}
+            false => $crate::cql::bail!($($message)+),
+        }
+    };
+}
+
+use {bail, ensure, invalid, misconfigured};

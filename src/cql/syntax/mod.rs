@@ -1,0 +1,14 @@
+//! From text to a [`Statement`]: a hand-written lexer and recursive descent. Nothing here knows the schema.
+
+mod ast;
+mod ddl;
+mod display;
+mod dml;
+mod expr;
+mod lexer;
+mod names;
+mod parser;
+
+pub use ast::*;
+pub use names::{Quoted, StringLiteral, is_keyword};
+pub use parser::{parse, parse_term};
