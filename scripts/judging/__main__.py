@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from . import cluster
+from .generate import script as generated
 from .record import record
 
 
@@ -35,7 +36,17 @@ def main() -> None:
         "scripts", nargs="+", type=Path
     )
     commands.add_parser("conviction", help="time crash to DOWN").add_argument("--rounds", type=int, default=3)
+    generate = commands.add_parser("generate", help="write random scripts of 1,000 statements, one for each seed")
+    generate.add_argument("folder", type=Path)
+    generate.add_argument("--first", type=int, default=1, help="the first seed")
+    generate.add_argument("--count", type=int, default=50)
     arguments = parser.parse_args()
+
+    if arguments.command == "generate":
+        arguments.folder.mkdir(parents=True, exist_ok=True)
+        for seed in range(arguments.first, arguments.first + arguments.count):
+            (arguments.folder / f"seed-{seed}.cql").write_text(generated(seed))
+        return
 
     # There is one cluster, so commands take turns, script by script.
     with (cluster.HOME / "lock").open("w") as lock:

@@ -13,16 +13,17 @@ from . import cluster
 
 PROMPT = ">>> "
 
+cqlshmain.insert_driver_hooks()
+cqlshmain.setup_cqlruleset(cql3handling)
+cqlshmain.setup_cqldocs(cql3handling)
+# At a terminal cqlsh waits for a key after each page.
+cqlshmain.input = print
+
 
 class Terminal:
     """A cqlsh session and a shell beside it."""
 
     def __init__(self) -> None:
-        cqlshmain.insert_driver_hooks()
-        cqlshmain.setup_cqlruleset(cql3handling)
-        cqlshmain.setup_cqldocs(cql3handling)
-        # At a terminal cqlsh waits for a key after each page.
-        cqlshmain.input = print
         self.node = 1
         self.shell = self.connect(None)
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{DecoratedKey, Mutation, Partition, Second, Slice, Sorted, Table, TokenRange};
+use super::{DecoratedKey, Mutation, Partition, Row, Second, Slice, Sorted, Table, TokenRange};
 
 #[derive(Clone, Debug)]
 pub struct ReadCommand {
@@ -20,6 +20,14 @@ pub struct ReadCommand {
     pub after: Option<Position>,
     /// The coordinator's clock, so that every replica expires the same cells.
     pub now: Second,
+    /// Answer only with the rows that an index lists.
+    pub lookup: Option<Rc<dyn Lookup>>,
+}
+
+/// A search of a secondary index. What matches depends on types, which only the `cql` layer knows.
+pub trait Lookup: std::fmt::Debug {
+    /// Without a row, whether the partition matches by its key or its static cells.
+    fn matches(&self, key: &DecoratedKey, statics: Option<&Row>, row: Option<&Row>) -> bool;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +81,17 @@ impl ReadCommand {
 
     fn everything(table: Rc<Table>, target: ReadTarget, now: Second) -> ReadCommand {
         let (slices, limit) = (Rc::new([Slice::all()]), u32::MAX);
-        ReadCommand { table, target, slices, reversed: false, limit, per_partition_limit: limit, after: None, now }
+        ReadCommand {
+            table,
+            target,
+            slices,
+            reversed: false,
+            limit,
+            per_partition_limit: limit,
+            after: None,
+            now,
+            lookup: None,
+        }
     }
 
     /// Adds the next partition to an answer, cut to the limits. `left` is how many live rows may still come.

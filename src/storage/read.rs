@@ -9,8 +9,8 @@ use super::merge::{Source, Sources, forget_dropped_columns, merge};
 use super::scan::{Run, Scan};
 use super::{SsTable, Store, StoreConfig, TableStore};
 use crate::model::{
-    CellState, DecoratedKey, Error, Partition, Position, Purge, ReadCommand, ReadResponse, ReadTarget, Result, Row,
-    Slice, Span, Timestamp, Token, TokenRange, murmur3,
+    CellState, DecoratedKey, Error, Lookup, Partition, Position, Purge, ReadCommand, ReadResponse, ReadTarget, Result,
+    Row, Slice, Span, Timestamp, Token, TokenRange, murmur3,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -160,6 +160,9 @@ impl<'a> Reader<'a> {
 
     /// Tombstones past their grace are neither counted nor sent, even while they are on disk.
     fn partition(&mut self, key: DecoratedKey, sources: &[Source], slices: &[Slice]) -> Result<()> {
+        if let Some(lookup) = &self.command.lookup {
+            return self.matches(&**lookup, key, sources, slices);
+        }
         let (command, purge, failure) = (self.command, self.purge, self.config.tombstone_failure_threshold);
         let tombstones = &mut self.read.tombstones;
         let mut clean = |row: &mut Row| {
@@ -190,6 +193,26 @@ impl<'a> Reader<'a> {
                 "Scanned over {scanned} tombstones during query '{query}' (last scanned row token was {token}); query aborted"
             )));
         }
+        Ok(())
+    }
+
+    /// The rows of a partition that an index lists. No index is stored, so they are found by looking at each.
+    fn matches(&mut self, lookup: &dyn Lookup, key: DecoratedKey, sources: &[Source], slices: &[Slice]) -> Result<()> {
+        let (command, mut wanted) = (self.command, self.left);
+        let mut partition = merge(key.clone(), sources, slices, command.reversed, &mut |row| {
+            forget_dropped_columns(&command.table, row);
+            self.purge.row(row);
+            wanted -= u32::from(row.is_live(command.now) && lookup.matches(&key, None, Some(row)));
+            wanted > 0
+        })?;
+        if !lookup.matches(&key, partition.statics.as_deref(), None) {
+            partition.rows.retain(|row| row.is_live(command.now) && lookup.matches(&key, None, Some(row)));
+            if partition.rows.is_empty() {
+                return Ok(());
+            }
+        }
+        self.purge.head(&mut partition);
+        command.admit(&mut self.read.response, &mut self.left, partition);
         Ok(())
     }
 

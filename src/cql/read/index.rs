@@ -1,10 +1,27 @@
-//! Which index answers which test.
+//! Which index answers which test, and the search that replicas carry out.
 
 use std::rc::Rc;
 
+use super::RowView;
+use super::filter::Predicate;
 use crate::cql::restrictions::{Restriction, Test};
-use crate::cql::value::{Value, parts};
-use crate::model::{Bytes, Index, IndexTarget, Table, Type};
+use crate::cql::value::{Value, key_components, parts};
+use crate::model::{Bytes, DecoratedKey, Index, IndexTarget, Lookup, Row, Second, Table, Type};
+
+/// One test only: a row whose columns are spread over replicas may pass several tests on none of them.
+#[derive(Debug)]
+pub struct Search {
+    pub table: Rc<Table>,
+    pub predicate: Predicate,
+    pub now: Second,
+}
+
+impl Lookup for Search {
+    fn matches(&self, key: &DecoratedKey, statics: Option<&Row>, row: Option<&Row>) -> bool {
+        let key = key_components(self.table.partition_key(), &key.key);
+        self.predicate.accepts(&RowView::new(&self.table, &key, statics, row, self.now))
+    }
+}
 
 /// The indexes that can answer a test of one column, storage-attached ones last.
 pub fn supporting<'t>(table: &'t Table, column: usize, test: &Test) -> Vec<&'t Rc<Index>> {

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::filter::Predicate;
+use super::index::Search;
+use super::select::Route;
 use super::shape::{Grouping, Output, Shape};
 use super::{Select, index};
 use crate::cql::expr::{Compiler, Context, Node};
@@ -10,7 +12,7 @@ use crate::cql::restrictions::{Restriction, Restrictions, Test};
 use crate::cql::syntax::{Expr, Query};
 use crate::cql::{ColumnSpec, Env, bail, column_index, ensure, value};
 use crate::model::ColumnKind::{Clustering, PartitionKey, Regular, Static};
-use crate::model::{ReadCommand, ReadTarget, Result, Table, Type};
+use crate::model::{ReadCommand, ReadTarget, Result, Table, TokenRange, Type};
 
 const NEEDS_FILTERING: &str = "Cannot execute this query as it might involve data filtering and thus may have \
     unpredictable performance. If you want to execute this query despite the performance unpredictability, use ALLOW \
@@ -82,16 +84,15 @@ impl Select {
         }
         check_paging(&shape, !targets.is_empty(), several_keys, &restrictions, table, env)?;
 
-        let template = ReadCommand {
-            slices: slices.into(),
-            reversed,
-            ..ReadCommand::range(table.clone(), crate::model::TokenRange::ALL, env.wall.second())
-        };
+        let now = env.wall.second();
+        let indexed = filter.iter().find(|predicate| access.uses_index && predicate.index.is_some());
+        let lookup =
+            indexed.map(|predicate| Rc::new(Search { table: table.clone(), predicate: predicate.clone(), now }) as _);
+        let scan = ReadCommand::range(table.clone(), TokenRange::ALL, now);
+        let template = ReadCommand { slices: slices.into(), reversed, lookup, ..scan };
         let whole_partitions = [Clustering, Regular].iter().all(|&kind| restrictions.of(table, kind).is_empty());
-        let output = Output::new(shape, compiler.context);
-        let mut select = Box::new(Select::new(template, targets, filter, output, env.page_size));
-        select.configure(query.distinct, whole_partitions, access.uses_index, env.consistency)?;
-        Ok(select)
+        let route = Route { template, targets, filter, distinct: query.distinct, whole_partitions };
+        Select::new(route, Output::new(shape, compiler.context), env)
     }
 }
 

@@ -9,10 +9,10 @@ use std::rc::Rc;
 use super::RowView;
 use super::filter::Predicate;
 use super::shape::{Demand, Grouping, Output};
-use crate::cql::Rows;
 use crate::cql::value::{self, Components};
+use crate::cql::{Env, Rows};
 use crate::model::{
-    Consistency, DecoratedKey, Partition, Position, ReadCommand, ReadResponse, ReadTarget, Result, Row, Table,
+    Consistency, DecoratedKey, Partition, Position, ReadCommand, ReadResponse, ReadTarget, Result, Row, Slice, Table,
 };
 
 /// The most rows that one read asks for.
@@ -30,6 +30,10 @@ pub struct Select {
     after: Option<Position>,
     /// Answers for later targets, waiting for the current one to end.
     early: VecDeque<ReadResponse>,
+    /// A replica with newer data is silent about a row that another one lists. So where several are asked, the rows
+    /// that an index gives are only candidates, and are read again by key.
+    rechecks: bool,
+    candidates: Option<ReadResponse>,
     filter: Vec<Predicate>,
     distinct: bool,
     /// A partition without rows still shows its static cells.
@@ -53,45 +57,42 @@ struct Open {
     spent: bool,
 }
 
+/// What planning decided.
+pub(super) struct Route {
+    pub template: ReadCommand,
+    /// The first one last.
+    pub targets: Vec<ReadTarget>,
+    pub filter: Vec<Predicate>,
+    pub distinct: bool,
+    pub whole_partitions: bool,
+}
+
 impl Select {
-    pub(super) fn new(
-        template: ReadCommand,
-        targets: Vec<ReadTarget>,
-        filter: Vec<Predicate>,
-        output: Output,
-        page_size: Option<u32>,
-    ) -> Select {
-        let page_size = page_size.filter(|&size| size > 0).unwrap_or(u32::MAX);
-        Select {
+    pub(super) fn new(route: Route, output: Output, env: &Env) -> Result<Box<Select>> {
+        let Route { template, targets, filter, distinct, whole_partitions } = route;
+        let page_size = env.page_size.filter(|&size| size > 0).unwrap_or(u32::MAX);
+        let mut select = Box::new(Select {
+            rechecks: template.lookup.is_some() && !matches!(env.consistency, Consistency::One | Consistency::LocalOne),
+            candidates: None,
             template,
             targets,
             after: None,
             early: VecDeque::new(),
             filter,
-            distinct: false,
-            whole_partitions: false,
+            distinct,
+            whole_partitions,
             open: None,
             output,
             page_size,
             batch: page_size.clamp(100, MAX_BATCH),
             done: false,
-        }
-    }
-
-    pub(super) fn configure(
-        &mut self,
-        distinct: bool,
-        whole_partitions: bool,
-        _uses_index: bool,
-        _consistency: Consistency,
-    ) -> Result<()> {
-        (self.distinct, self.whole_partitions) = (distinct, whole_partitions);
+        });
         if distinct {
-            self.template.per_partition_limit = 1;
-        } else if self.is_one_to_one() {
-            self.template.per_partition_limit = self.output.shape.per_partition_limit;
+            select.template.per_partition_limit = 1;
+        } else if select.is_one_to_one() {
+            select.template.per_partition_limit = select.output.shape.per_partition_limit;
         }
-        self.finish_if_read()
+        select.finish_if_read().map(|()| select)
     }
 
     pub fn table(&self) -> &Rc<Table> {
@@ -115,6 +116,9 @@ impl Select {
 
     /// The reads to run next, all at once. None means that the page is complete.
     pub fn reads(&mut self) -> Vec<ReadCommand> {
+        if let Some(candidates) = &self.candidates {
+            return candidates.partitions.iter().map(|partition| self.recheck(partition)).collect();
+        }
         let (wanted, shape) = (self.wanted(), &self.output.shape);
         let limit = match self.is_one_to_one() {
             true if shape.sort.is_empty() => wanted.min(shape.limit - self.output.begun),
@@ -131,9 +135,26 @@ impl Select {
         self.targets.iter().rev().take(count).map(command).collect()
     }
 
+    fn recheck(&self, candidate: &Partition) -> ReadCommand {
+        let whole = ReadCommand::key(self.table().clone(), candidate.key.clone(), self.template.now);
+        match &candidate.rows[..] {
+            [] => ReadCommand { slices: Rc::new([]), ..whole },
+            rows => {
+                ReadCommand { slices: rows.iter().map(|row| Slice::prefix(row.clustering.clone())).collect(), ..whole }
+            }
+        }
+    }
+
     /// Takes the answers to [`Select::reads`], in its order, each reconciled across replicas.
-    pub fn feed(&mut self, responses: Vec<ReadResponse>) -> Result<()> {
-        self.batch = MAX_BATCH.min(self.batch * 2);
+    pub fn feed(&mut self, mut responses: Vec<ReadResponse>) -> Result<()> {
+        if let Some(candidates) = self.candidates.take() {
+            let partitions = responses.into_iter().flat_map(|response| response.partitions).collect();
+            responses = vec![ReadResponse { partitions, ..candidates }];
+        } else if self.rechecks && responses.iter().any(|response| !response.partitions.is_empty()) {
+            self.candidates = responses.pop();
+            return Ok(());
+        }
+        self.batch = if self.rechecks { MAX_CONCURRENT as u32 } else { MAX_BATCH.min(self.batch * 2) };
         let mut fresh = responses.into_iter();
         while let Some(response) = fresh.next().or_else(|| self.early.pop_front()) {
             self.consume(response)?;
