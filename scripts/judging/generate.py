@@ -20,8 +20,8 @@ class Column:
 class Table:
     """One random table, and statements on it."""
 
-    def __init__(self, name: str, random: Random) -> None:
-        self.name, self.random = name, random
+    def __init__(self, name: str, random: Random, factor: int) -> None:
+        self.name, self.random, self.factor = name, random, factor
         self.counters = self.chance(0.1)
         self.partition = [Column(f"p{index}", key_type(random)) for index in range(random.choice([1, 1, 2]))]
         self.clustering = [Column(f"c{index}", key_type(random)) for index in range(random.choice([0, 1, 2, 2, 3]))]
@@ -47,7 +47,9 @@ class Table:
     def literal(self, of: Type, null: float = 0.004) -> str:
         if self.chance(null):
             return "null"
-        return (column_type(self.random) if self.chance(0.004) else of).literal(self.random)
+        # Cassandra reads a constant as a tuple of one, by accident.
+        mistyped = self.chance(0.004) and of.name != "tuple"
+        return (column_type(self.random) if mistyped else of).literal(self.random)
 
     def create(self) -> list[str]:
         columns = ", ".join(f"{each.name} {each.type}{' static' * each.static}" for each in self.columns)
@@ -80,7 +82,9 @@ class Table:
 
     def relation(self, column: Column) -> list[str]:
         name, of = column.name, column.type
-        if of.is_collection and self.chance(0.5 if of.frozen else 0.95):
+        # When it reconciles replicas, Cassandra 5.0 lets CONTAINS match elements that have been removed.
+        is_unsound = self.factor > 1 and not of.frozen and of.name != "list"
+        if of.is_collection and not is_unsound and self.chance(0.5 if of.frozen else 0.95):
             forms = [f"{name} CONTAINS {self.literal(of.parts[-1])}"]
             if of.name == "map":
                 key = self.literal(of.parts[0])
@@ -200,7 +204,7 @@ class Table:
             forms += [f"toUnixTimestamp({name})", f"CAST({name} AS text)", f"{name} + 1mo"]
         if of.name in ("set", "map", "pair"):
             forms += [self.part(column)[0]]
-        if of.is_collection:
+        if of.is_collection and column in self.values:
             forms += [f"collection_count({name})"]
         return self.random.choice(forms)
 
@@ -246,16 +250,16 @@ def names(columns: list[Column]) -> str:
 
 
 def script(seed: int) -> str:
-    random = Random(seed)
+    random, factor = Random(seed), 1 + seed % 2
     lines = [
-        "CREATE KEYSPACE ks WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 2};",
+        f"CREATE KEYSPACE ks WITH replication = {{'class': 'SimpleStrategy', 'replication_factor': {factor}}};",
         "USE ks;",
         "CONSISTENCY QUORUM;",
         "PAGING OFF;",
         USER_TYPE,
     ]
     for number in range(TABLES):
-        table = Table(f"t{number}", random)
+        table = Table(f"t{number}", random, factor)
         lines += table.create()
         lines += [table.statement() for _ in range(STATEMENTS // TABLES)]
     return "\n".join(lines) + "\n"

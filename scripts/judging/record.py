@@ -49,12 +49,15 @@ class Terminal:
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             if not self.shell.onecmd(line + "\n"):
                 print("Incomplete statement")
+        # The driver drops its connection over a result that it cannot decode.
+        if "DriverException" in output.getvalue():
+            self.via(self.node)
         return output.getvalue()
 
     def via(self, node: int) -> None:
         old, self.node = self.shell, node
         self.shell = self.connect(old.current_keyspace)
-        self.shell.consistency_level = old.consistency_level
+        self.shell.consistency_level, self.shell.use_paging = old.consistency_level, old.use_paging
         old.conn.shutdown()
 
     def run(self, line: str) -> str:

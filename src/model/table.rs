@@ -11,8 +11,7 @@ pub struct Table {
     pub keyspace: Rc<str>,
     pub name: Rc<str>,
     pub params: TableParams,
-    /// In the order of `SELECT *`: partition key, clustering, static, regular. The last two go by name, with unfrozen
-    /// collections and user types after the rest.
+    /// In the order of `SELECT *`: partition key, clustering, then static and regular columns, each by name.
     pub columns: Vec<Column>,
     pub dropped_columns: Vec<(Column, Timestamp)>,
     /// Sorted by name.
@@ -80,10 +79,7 @@ impl Table {
     /// Adds a column under the next id. Key columns keep the order in which they are added.
     pub fn add_column(&mut self, name: &str, kind: ColumnKind, ty: Type) -> &mut Column {
         let id = ColumnId((self.columns.len() + self.dropped_columns.len()) as u16);
-        let before = |other: &Column| {
-            other.kind == kind
-                && (other.is_primary_key() || (other.ty.is_multi_cell(), &*other.name) < (ty.is_multi_cell(), name))
-        };
+        let before = |other: &Column| other.kind == kind && (other.is_primary_key() || *other.name < *name);
         let position = self.columns.partition_point(|other| other.kind < kind || before(other));
         self.columns.insert(position, Column { id, name: name.into(), kind, ty, descending: false });
         &mut self.columns[position]

@@ -74,7 +74,7 @@ impl Accumulator {
             (Aggregate::Min | Aggregate::Max, _) => return Ok(self.extreme.clone()),
             (Aggregate::Sum, _) | (_, Type::Decimal) => total,
             _ if self.count == 0 => total,
-            (_, Type::Varint) => Number::Big(total.to_decimal()?.divided(&count.to_decimal()?, 0, true)?),
+
             _ => total.combine(b'/', &count, self.working_type(ty))?,
         };
         result.write(ty).map(Some)

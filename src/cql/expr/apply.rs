@@ -204,7 +204,8 @@ fn floor(ty: &Type, inputs: &[Bytes], result: &Type) -> Result<Bytes> {
         (temporal::millis(ty, &inputs[0]), inputs.get(2).map_or(0, |start| temporal::millis(result, start)));
     ensure!(
         too_fine(result, duration).is_none(),
-        "The floor cannot be computed for the {duration} duration as precision is below 1 {}",
+        "The floor{} cannot be computed for the {duration} duration as precision is below 1 {}",
+        if *result == Type::Date { " on date values" } else { "" },
         if *result == Type::Date { "day" } else { "millisecond" }
     );
     ensure!(start <= moment, "The floor function starting time is greater than the provided time");

@@ -155,6 +155,7 @@ impl Compiler<'_> {
         };
         let Some(slots) = slots(expr, ty).filter(|_| form != "user type" || self.selecting || !ty.is_collection())
         else {
+            ensure!(form != "list", "Unexpected receiver type '{ty}'; only list and vector are expected");
             bail!("Invalid {form}{} literal for {name} of type {ty}", if form == "tuple" { " type" } else { "" })
         };
         let count = slots.len();

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::read::RowView;
 use super::syntax::{Expr, Text};
-use super::value::{self, Number, Value};
+use super::value::{self, Value};
 use super::{bail, column_index, ensure, schema};
 use crate::model::{Result, Schema, Table, Type};
 
@@ -97,7 +97,9 @@ impl<'a> Compiler<'a> {
             }
             Expr::Hint(raw, inner) => {
                 let ty = schema::resolve_type(raw, &self.table.keyspace, self.schema)?;
-                ensure!(self.fits(inner, &ty), "Cannot cast value {inner} to type {raw}");
+                let fits = self.fits(inner, &ty);
+                ensure!(fits || !self.selecting, "Cannot assign value {expr} to {expr} of type {ty}");
+                ensure!(fits, "Cannot cast value {inner} to type {raw}");
                 Node { op: self.compile(inner, Some((&expr.to_string(), &ty)))?.op, ty }
             }
             Expr::Call(function, arguments) => match CELL_TIMES.iter().find(|(name, _)| **name == *function.name) {
@@ -111,11 +113,7 @@ impl<'a> Compiler<'a> {
             }
             Expr::Cast(inner, ty) => self.cast(inner, ty)?,
             Expr::Binary(operator, sides) => self.operation(*operator, sides, receiver.map(|(_, ty)| ty))?,
-            Expr::Negate(inner) => {
-                let operand = self.compile(inner, receiver)?;
-                ensure!(Number::shape(&operand.ty).is_some(), "the '-' operation is not supported on {inner}");
-                Node::call(Function::Negate, operand.ty.clone(), vec![operand])
-            }
+            Expr::Negate(inner) => self.negation(inner, receiver.map(|(_, ty)| ty))?,
             Expr::Field(whole, field) => self.field(whole, field)?,
             Expr::Element(sides) => self.elements(&sides[0], "element", &[Some(&sides[1])])?,
             Expr::Slice(slice) => self.elements(&slice.0, "slice", &[slice.1.as_ref(), slice.2.as_ref()])?,
@@ -211,7 +209,7 @@ fn assignable(from: &Type, to: &Type) -> bool {
             (_, Blob)
                 | (Ascii, Text)
                 | (Timeuuid, Uuid)
-                | (Int | Bigint, Varint)
+                | (Int | Bigint | Timestamp, Varint)
                 | (Timestamp, Bigint)
                 | (Bigint, Timestamp | Time | Counter)
                 | (Int, Date)
@@ -232,6 +230,17 @@ impl Node {
             Op::Call(_, arguments) => arguments.iter().any(Node::has_aggregate),
             op => matches!(op, Op::Aggregate(_)),
         }
+    }
+
+    /// Whether this is just a column, as a cast to its own type is.
+    pub fn as_column(&self) -> Option<usize> {
+        if let Op::Column(index) = self.op { Some(index) } else { None }
+    }
+
+    /// The types of a call, as in `(timestamp) -> text`.
+    pub fn signature(&self) -> String {
+        let arguments = if let Op::Call(_, arguments) = &self.op { &arguments[..] } else { &[] };
+        format!("({}) -> {}", super::joined(arguments.iter().map(|argument| argument.ty.to_string())), self.ty)
     }
 
     /// Whether a greater input never gives a smaller result, as GROUP BY needs.

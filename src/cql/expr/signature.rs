@@ -46,6 +46,10 @@ fn named<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|(known, _)| *known == name).map(|(_, item)| *item)
 }
 
+fn numeric(function: Function) -> Vec<Signature> {
+    NUMERIC.into_iter().map(|ty| Signature { function, parameters: vec![ty.clone()], result: ty }).collect()
+}
+
 /// The overloads of a function with fixed parameter types. Cassandra 5.0 spells each name both as `to_date` and as
 /// `todate`, so `name` comes without underscores.
 fn signatures(name: &str) -> Vec<Signature> {
@@ -54,8 +58,7 @@ fn signatures(name: &str) -> Vec<Signature> {
     let each = |inputs: &[Type], result: Type| {
         inputs.iter().map(|input| one(Function::Temporal, std::slice::from_ref(input), result.clone())).collect()
     };
-    let numeric =
-        |function| NUMERIC.into_iter().map(|ty| one(function, std::slice::from_ref(&ty), ty.clone())).collect();
+
     let native = |name: Option<&str>| name.and_then(Type::native).filter(|ty| *ty != Blob);
     match name {
         "uuid" => vec![one(Function::Now, &[], Uuid)],
@@ -141,7 +144,14 @@ impl Compiler<'_> {
     }
 
     fn generic_call(&mut self, function: &Path, name: &str, arguments: &[Expr]) -> Result<Node> {
-        let [argument] = arguments else { bail!("Invalid number of arguments for function system.{}", function.name) };
+        let [argument] = arguments else {
+            ensure!(
+                name != "count",
+                "Invalid number of arguments in call to function system.count: 1 required but {} provided",
+                arguments.len()
+            );
+            bail!("Invalid number of arguments for function system.{}", function.name)
+        };
         let input = self.inferred(argument, true)?;
         if let Some(aggregate) = named(&AGGREGATES, name) {
             let ty = if aggregate == Aggregate::Count { Type::Bigint } else { input.ty.clone() };
@@ -283,18 +293,43 @@ impl Compiler<'_> {
         Ok(Node::call(chosen.function, chosen.result.clone(), self.bind(arguments, &chosen.parameters)?))
     }
 
+    pub(super) fn negation(&mut self, expr: &Expr, wanted: Option<&Type>) -> Result<Node> {
+        let input = self.argument(expr)?;
+        self.unary("_negate", &numeric(Function::Negate), expr, input, wanted)
+    }
+
     pub(super) fn cast(&mut self, expr: &Expr, to: &Type) -> Result<Node> {
         use Type::*;
         let input = self.inferred(expr, true)?;
-        let function = match (&input.ty, to) {
-            (from, _) if from == to => return Ok(input),
-            (Timeuuid, Date | Timestamp) | (Timestamp, Date) | (Date, Timestamp) => Function::Temporal,
-            (Ascii | Inet | Boolean | Timeuuid | Timestamp | Date | Time | Uuid, Text | Ascii) => Function::Cast,
-            (from, _) if NUMERIC.contains(from) && (NUMERIC[..8].contains(to) || matches!(to, Text | Ascii)) => {
-                Function::Cast
-            }
-            _ => bail!("{expr} cannot be cast to {to}"),
+        let function = |from: &Type| match (from, to) {
+            _ if from == to => None,
+            (Timeuuid, Date | Timestamp) | (Timestamp, Date) | (Date, Timestamp) => Some(Function::Temporal),
+            (Ascii | Inet | Boolean | Timeuuid | Timestamp | Date | Time | Uuid, Text | Ascii) => Some(Function::Cast),
+            _ => (NUMERIC.contains(from) && (NUMERIC[..8].contains(to) || matches!(to, Text | Ascii)))
+                .then_some(Function::Cast),
         };
-        Ok(Node::call(function, to.clone(), vec![input]))
+        let offered = |(_, from): (_, Type)| {
+            Some(Signature { function: function(&from)?, parameters: vec![from], result: to.clone() })
+        };
+        let candidates: Vec<Signature> = Type::NATIVE.into_iter().filter_map(offered).collect();
+        if input.ty == *to {
+            return Ok(input);
+        }
+        ensure!(!candidates.is_empty(), "{expr} cannot be cast to {to}");
+        self.unary(&format!("cast_as_{to}"), &candidates, expr, Argument::Typed(input), None)
+    }
+
+    /// A call of a function that has a syntax of its own.
+    fn unary(
+        &mut self,
+        name: &str,
+        candidates: &[Signature],
+        expr: &Expr,
+        input: Argument,
+        wanted: Option<&Type>,
+    ) -> Result<Node> {
+        let (function, arguments) = (Path { keyspace: Some("system".into()), name: name.into() }, vec![input]);
+        let chosen = self.choose(&function, candidates, std::slice::from_ref(expr), &arguments, wanted)?;
+        Ok(Node::call(chosen.function, chosen.result.clone(), self.bind(arguments, &chosen.parameters)?))
     }
 }

@@ -46,9 +46,13 @@ impl Select {
         compiler.selecting = false;
         let excused = |restriction: &Restriction| query.allow_filtering || index::is_supported(table, restriction);
         let restrictions = Restrictions::new(&query.relations, &mut compiler, &excused)?;
-        let access = access(table, &restrictions, query.allow_filtering)?;
+        let has = |kind| selected.iter().any(|&index| table.columns[index].kind == kind);
+        let access =
+            access(table, &restrictions, query.allow_filtering, has(Static) && !has(Clustering) && !has(Regular))?;
         if query.distinct {
-            check_distinct(query, table, &restrictions, &selected, access.scans)?;
+            // Sorting across partitions needs its columns to be selected too.
+ let sorted = order_by.iter().map(|&(column, _)| column).filter(|_| restrictions.has_in(table, PartitionKey));
+ check_distinct(query, table, &restrictions, &selected.iter().copied().chain(sorted).collect::<Vec<_>>(), access.scans)?;
         }
         let grouping = grouping(query, &restrictions, !aggregates.is_empty(), &mut compiler)?;
         let reversed = is_reversed(table, &order_by, &restrictions, &access)?;
@@ -84,7 +88,10 @@ impl Select {
         }
         check_paging(&shape, !targets.is_empty(), several_keys, &restrictions, table, env)?;
 
-        let now = env.wall.second();
+        if !targets.is_empty() {
+ check_intersection(table, &filter, env)?;
+ }
+ let now = env.wall.second();
         let indexed = filter.iter().find(|predicate| access.uses_index && predicate.index.is_some());
         let lookup =
             indexed.map(|predicate| Rc::new(Search { table: table.clone(), predicate: predicate.clone(), now }) as _);
@@ -96,7 +103,12 @@ impl Select {
     }
 }
 
-fn access<'r>(table: &Table, restrictions: &'r Restrictions, allow_filtering: bool) -> Result<Access<'r>> {
+fn access<'r>(
+    table: &Table,
+    restrictions: &'r Restrictions,
+    allow_filtering: bool,
+    only_statics: bool,
+) -> Result<Access<'r>> {
     let (key, clustering, others) =
         (restrictions.of(table, PartitionKey), restrictions.of(table, Clustering), restrictions.non_key(table));
     let indexed = |group: &[Restriction]| group.iter().any(|restriction| index::is_supported(table, restriction));
@@ -109,6 +121,10 @@ fn access<'r>(table: &Table, restrictions: &'r Restrictions, allow_filtering: bo
     let mut uses_index = has_index && scans && (filters_key || restrictions.token.is_none());
     let mut unsettled: Vec<&Restriction> = if filters_key { key.iter().collect() } else { Vec::new() };
 
+    ensure!(
+        !only_statics || clustering.is_empty(),
+        "Cannot restrict clustering columns when selecting only static columns"
+    );
     ensure!(
         excused || !clustering.iter().any(|restriction| matches!(restriction.test, Test::Contains(_))),
         "Clustering columns can only be restricted with CONTAINS with a secondary index or filtering"
@@ -143,6 +159,20 @@ fn predicates(table: &Table, restrictions: &Restrictions, access: &Access) -> Re
         }
     }
     Ok(predicates)
+}
+
+/// A row can pass tests of several columns only once replicas are reconciled, which storage-attached indexes allow for
+/// with every operator but IN.
+fn check_intersection(table: &Table, filter: &[Predicate], env: &Env) -> Result<()> {
+    let mut mutable = filter.iter().map(|predicate| predicate.column).filter(|&index| !table.columns[index].is_primary_key());
+    let has_static = filter.iter().any(|predicate| table.columns[predicate.column].kind == Static);
+    let intersects = has_static && filter.len() > 1 || mutable.next().is_some_and(|first| mutable.any(|other| other != first));
+    let reconciles = || super::select::reconciles(env.consistency) && env.schema.keyspace(&table.keyspace).is_some_and(|keyspace| keyspace.replication.factor() > 1);
+    ensure!(
+        !(intersects && reconciles() && table.indexes.iter().any(|index| index.class.is_some()) && filter.iter().any(|predicate| matches!(predicate.test, Test::In(_)))),
+        "Operator IN is only supported in intersections for reads that do not require replica reconciliation."
+    );
+    Ok(())
 }
 
 fn check_distinct(
@@ -202,9 +232,11 @@ fn grouping(query: &Query, restrictions: &Restrictions, aggregates: bool, compil
             );
             ensure!(!after_function, "Functions are only supported on the last element of the GROUP BY clause");
         } else {
+            let heading = format!("{expr:#}");
+            let function = heading.split('(').next().unwrap_or_default();
             ensure!(
                 compiler.aggregates.is_empty(),
-                "Aggregate functions are not supported within the GROUP BY clause, got: {expr:#}"
+                "Aggregate functions are not supported within the GROUP BY clause, got: {function}"
             );
             ensure!(
                 mentioned.len() == 1,
@@ -217,7 +249,8 @@ fn grouping(query: &Query, restrictions: &Restrictions, aggregates: bool, compil
             );
             ensure!(
                 node.is_monotonic(),
-                "Only monotonic functions are supported in the GROUP BY clause. Got: {expr:#} "
+                "Only monotonic functions are supported in the GROUP BY clause. Got: {function} : {} ",
+                node.signature()
             );
             after_function = true;
         }
@@ -280,6 +313,7 @@ fn headings(query: &Query, table: &Table, outputs: &[Node]) -> (Headings, Option
     let heading = |((expr, alias), node): (&(Expr, Option<_>), &Node)| {
         let name = match (alias, expr) {
             (Some(name), _) | (None, Expr::Column(name)) => Rc::from(&**name),
+            (None, Expr::Cast(inner, _)) if node.as_column().is_some() => inner.to_string().into(),
             _ => format!("{expr:#}").into(),
         };
         ColumnSpec { name, ty: node.ty.clone() }

@@ -57,6 +57,11 @@ struct Open {
     spent: bool,
 }
 
+/// Whether a read at this level hears from several replicas.
+pub(super) fn reconciles(consistency: Consistency) -> bool {
+    !matches!(consistency, Consistency::One | Consistency::LocalOne)
+}
+
 /// What planning decided.
 pub(super) struct Route {
     pub template: ReadCommand,
@@ -72,7 +77,7 @@ impl Select {
         let Route { template, targets, filter, distinct, whole_partitions } = route;
         let page_size = env.page_size.filter(|&size| size > 0).unwrap_or(u32::MAX);
         let mut select = Box::new(Select {
-            rechecks: template.lookup.is_some() && !matches!(env.consistency, Consistency::One | Consistency::LocalOne),
+            rechecks: template.lookup.is_some() && reconciles(env.consistency),
             candidates: None,
             template,
             targets,

@@ -261,6 +261,8 @@ fn single(place: &Place, relation: &Relation, compiler: &mut Compiler) -> Result
     }
     let test = match (place.part.as_deref(), ty) {
         _ if matches!(operator, Operator::Contains | Operator::ContainsKey) => {
+            // To Cassandra a frozen collection in descending order is no collection.
+            let ty = if compiler.table.columns[index].descending { &Type::Blob } else { ty };
             Test::Contains(vec![contained(name, ty, relation, compiler)?])
         }
         (Some(Part::Element(element)), Type::Map(key, value)) => {

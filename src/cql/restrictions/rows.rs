@@ -101,6 +101,10 @@ impl Restrictions {
                 continue;
             };
             let side = |upper: bool| match &bounds[usize::from(upper)] {
+                // Null lies before every row on disk, whichever way the column runs.
+                Some(bound) if bound.values[..] == [None] && !usable[usable.len() - 1].multi => {
+                    Ok(if upper == columns[prefix.len()].descending { vec![whole.clone()] } else { Vec::new() })
+                }
                 Some(bound) => beyond(columns, &prefix, bound, upper),
                 None => Ok(vec![whole.clone()]),
             };

@@ -83,7 +83,7 @@ impl Rule {
             }
             Self::Size if !is_size() => misconfigured!("{option} {value} is not a valid size in bytes"),
             Self::Scaling if !value.split(',').all(is_scaling) => {
-                misconfigured!("Scaling parameter {value} must match (N)|L([0-9]+)|T([0-9]+)|([+-]?[0-9]+)")
+                misconfigured!("Scaling parameter {value} must match N|L[0-9]+|T[0-9]+|[+-]?[0-9]+")
             }
             _ => return Ok(()),
         })

@@ -184,8 +184,12 @@ fn create_table(table: &Table, internals: bool) -> String {
             if column.kind == ColumnKind::Static { " static" } else { "" }
         )
     };
+    // Unlike `SELECT *`, this lists unfrozen collections after the other columns of their kind.
+    let columns = sorted_by(table.columns.iter().collect(), |column| {
+        [column.kind as u8, column.ty.is_multi_cell().into()].into()
+    });
     let mut lines: Vec<String> =
-        table.columns.iter().chain(dropped().map(|(column, _)| column)).map(definition).collect();
+        columns.into_iter().chain(dropped().map(|(column, _)| column)).map(definition).collect();
     match (table.partition_key(), table.clustering()) {
         ([_], []) => lines[0] += " PRIMARY KEY",
         (key, []) => lines.push(format!("PRIMARY KEY (({}))", names(key))),

@@ -41,7 +41,7 @@ fn implementation(definition: &IndexDefinition) -> Result<(Option<Rc<str>>, Opti
     check_known(&definition.properties, &|name| name == "options")?;
     let options = definition.properties.first().map(|(name, value)| value.map(name)).transpose()?.unwrap_or_default();
     match definition.class.as_deref().filter(|class| !class.eq_ignore_ascii_case("legacy_local_table")) {
-        None if definition.custom => bail!("CUSTOM index requires specifiying the index class"),
+        None if definition.custom => Err(misconfigured!("Unable to find custom indexer class 'legacy_local_table'")),
         None if !definition.properties.is_empty() => bail!("Cannot specify options for a non-CUSTOM index"),
         None => Ok((None, options)),
         Some(class) if SAI_NAMES.iter().any(|known| known.eq_ignore_ascii_case(class)) => {
@@ -65,7 +65,10 @@ pub(super) fn create(target: &Target, definition: &IndexDefinition, env: &Env) -
     ensure!(!table.is_counter(), "Secondary indexes on counter tables aren't supported");
     let (column, wanted) = match (&definition.targets[..], &class) {
         ([(name, wanted)], _) => (&table.columns[column_index(table, name)?], *wanted),
-        (_, Some(_)) => bail!("A storage-attached index cannot be created over multiple columns"),
+        (all, Some(_)) => bail!(
+            "A storage-attached index cannot be created over multiple columns: {}",
+            crate::cql::joined(all.iter().map(|(name, _)| name.to_string()))
+        ),
         ([], _) => bail!("Only CUSTOM indexes can be created without specifying a target column"),
         _ => bail!("Only CUSTOM indexes support multiple columns"),
     };

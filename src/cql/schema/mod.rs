@@ -26,6 +26,8 @@ pub type Options = BTreeMap<String, String>;
 
 /// What a change is aimed at.
 struct Target<'a> {
+    /// As written.
+    path: &'a Path,
     keyspace: &'a str,
     name: &'a str,
     /// IF EXISTS or IF NOT EXISTS.
@@ -56,7 +58,7 @@ pub fn change(path: &Path, lenient: bool, change: &SchemaChange, env: &mut Env) 
             _ => error(ErrorKind::Unauthorized, format_args!("{keyspace} keyspace is not user-modifiable.")),
         });
     }
-    let target = &Target { keyspace, name, lenient };
+    let target = &Target { path, keyspace, name, lenient };
     let edits = match change {
         SchemaChange::CreateKeyspace(properties) => keyspace::create(target, properties, env),
         SchemaChange::AlterKeyspace(properties) => keyspace::alter(target, properties, env),

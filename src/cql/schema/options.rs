@@ -84,8 +84,11 @@ pub(super) fn apply(
     {
         params.bloom_filter_fp_chance = 0.1;
     }
-    let interval =
-        |name: &str, default: u32| params.kept.get(name).and_then(|text| text.parse().ok()).unwrap_or(default);
+    // Cassandra checks the options of the statement against the defaults, not against those of the table.
+    let interval = |name: &str, default: u32| {
+        let given = properties.iter().find(|(given, _)| **given == *name);
+        given.and_then(|(_, value)| value.text(name).ok()?.parse().ok()).unwrap_or(default)
+    };
     let (least, most) = (interval("min_index_interval", 128), interval("max_index_interval", 2048));
     if most < least {
         return Err(misconfigured!(

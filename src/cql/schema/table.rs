@@ -19,11 +19,13 @@ pub(super) fn create(target: &Target, definition: &TableDefinition, env: &mut En
     }
     ensure!(
         definition.primary_keys.len() < 2,
-        "Multiple PRIMARY KEY specified for table '{keyspace}.{name}' (exactly one required)"
+        "Multiple PRIMARY KEY specified for table '{}' (exactly one required)",
+        target.path
     );
     ensure!(
         !definition.primary_keys.is_empty(),
-        "No PRIMARY KEY specifed for table '{keyspace}.{name}' (exactly one required)"
+        "No PRIMARY KEY specifed for table '{}' (exactly one required)",
+        target.path
     );
     target.check_keyspace(env)?;
     if env.schema.table(keyspace, name).is_some() {
@@ -79,8 +81,12 @@ pub fn define_table(table: &mut Table, definition: &TableDefinition, schema: &Sc
             "Duplicate column '{name}' in PRIMARY KEY clause for table '{}'",
             table.name
         );
-        let kind = if ty.is_collection() { "collection" } else { "user-defined" };
-        ensure!(!ty.is_multi_cell(), "Invalid non-frozen {kind} type {ty} for PRIMARY KEY column '{name}'");
+        ensure!(
+            !matches!(ty, Type::User(_)),
+            "Invalid non-frozen user-defined type \"{}.{ty}\" for PRIMARY KEY column '{name}'",
+            table.keyspace
+        );
+        ensure!(!ty.is_multi_cell(), "Invalid non-frozen collection type {ty} for PRIMARY KEY column '{name}'");
         ensure!(*ty != Type::Counter, "counter type is not supported for PRIMARY KEY column '{name}'");
         ensure!(
             !ty.any(&|part| *part == Type::Duration),
@@ -168,10 +174,8 @@ pub(super) fn alter(target: &Target, alteration: &Alteration, lenient: bool, env
         }
         Alteration::Rename(renamings) => {
             for (from, to) in renamings {
-                let Ok(index) = column_index(&table, from) else {
-                    ensure!(lenient, "Column {from} was not found in table {full_name}");
-                    continue;
-                };
+                // Cassandra 5.0 refuses an unknown column here even under IF EXISTS.
+                let index = column_index(&table, from)?;
                 ensure!(table.columns[index].is_primary_key(), "Cannot rename non PRIMARY KEY column {from}");
                 ensure!(
                     column_index(&table, to).is_err(),

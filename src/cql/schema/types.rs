@@ -97,9 +97,7 @@ pub(super) fn create(target: &Target, fields: &[ColumnDefinition], env: &Env) ->
     if env.schema.user_type(target.keyspace, name).is_some() {
         return target.excuse(invalid!("A user type with name '{name}' already exists"));
     }
-    if Type::native(name).is_some() {
-        return Err(super::syntax(format_args!("Invalid (reserved) user type name {name}")));
-    }
+
     let mut user = UserType { keyspace: target.keyspace.into(), name: name.into(), fields: Vec::new() };
     for field in fields.iter().take(MAX_TYPE_PARTS as usize) {
         ensure!(field_index(&user, &field.name).is_none(), "Duplicate field name '{}' in type '{name}'", field.name);
@@ -135,7 +133,9 @@ pub(super) fn alter(target: &Target, alteration: &Alteration, lenient: bool, env
                 );
                 return Ok(Vec::new());
             }
-            let refusal = format!("Cannot add new field {name} of type {raw} to user type {full_name} as");
+            let written = raw.to_string().replace("frozen<", &format!("frozen<{}.", target.keyspace));
+            let written = if matches!(ty.bare(), Type::User(_)) { written } else { raw.to_string() };
+            let refusal = format!("Cannot add new field {name} of type {written} to user type {full_name} as");
             ensure!(!uses(&ty, old), "{refusal} it would create a circular reference");
             let keyed =
                 env.schema.tables().filter(|table| table.partition_key().iter().any(|column| uses(&column.ty, old)));

@@ -7,7 +7,7 @@ use super::{
     Alteration, Body, ColumnDefinition, Describe, Expr, IndexDefinition, Path, Properties, Property, SchemaChange,
     TableDefinition, Text, Topic,
 };
-use crate::model::{Error, ErrorKind, IndexTarget, Result};
+use crate::model::{Error, ErrorKind, IndexTarget, Result, Type};
 
 const COMPACT_NOTE: &str = "COMPACT STORAGE is not simulated: the table is created as an ordinary one.";
 
@@ -50,6 +50,12 @@ impl Parser<'_> {
         if (verb, object) == ("create", "index") {
             let (table, index) = self.index(custom)?;
             return Ok(Body::Schema(table, lenient, Box::new(SchemaChange::CreateIndex(index))));
+        }
+        if object == "type"
+            && Type::native(&self.peek().text.to_ascii_lowercase()).is_some()
+            && self.ahead(1).text != "."
+        {
+            return Err(self.expected("a name that no native type has"));
         }
         let path = if object == "keyspace" {
             self.name().map(|name| Path { keyspace: Some(name.clone()), name })?

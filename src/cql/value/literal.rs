@@ -25,7 +25,10 @@ pub fn from_text(ty: &Type, text: &str) -> Result<Bytes> {
         Type::Varint | Type::Decimal if text.len() > MAX_DIGITS => return Err(too_many_digits()),
         Type::Varint if text.contains(['.', 'e', 'E']) => return Err(unable("int")),
         Type::Varint => Number::Big(Decimal::parse(text).ok_or_else(|| unable("int"))?).write(ty)?,
-        Type::Decimal => Number::Big(Decimal::parse(text).ok_or_else(|| unable("BigDecimal"))?).write(ty)?,
+        Type::Decimal => {
+            Number::Big(Decimal::parse(text).ok_or_else(|| invalid!("unable to make BigDecimal from '{text}'"))?)
+                .write(ty)?
+        }
         Type::Boolean if text.eq_ignore_ascii_case("true") => [1].into(),
         Type::Boolean if text.eq_ignore_ascii_case("false") => [0].into(),
         Type::Boolean => return Err(unable("boolean")),

@@ -96,7 +96,7 @@ impl Decimal {
             return Ok(Decimal { unscaled: &self.unscaled * &other.unscaled, scale });
         }
         if matches!(operator, b'/' | b'%') && other.unscaled.sign() == Sign::NoSign {
-            return Err(arithmetic_failure(if whole { "BigInteger divide by zero" } else { "/ by zero" }));
+            return Err(arithmetic_failure("BigInteger divide by zero"));
         }
         let scale = self.scale.max(other.scale);
         if operator == b'/' && !whole {

@@ -26,10 +26,7 @@ pub fn plain_text(ty: &Type, bytes: &[u8]) -> String {
         Type::Inet if bytes.len() == 4 => Ipv4Addr::from(fixed::<4>(bytes)).to_string(),
         Type::Inet => Ipv6Addr::from(fixed::<16>(bytes)).segments().map(|segment| format!("{segment:x}")).join(":"),
         Type::Timestamp => temporal::timestamp_text(integer(bytes), 'T', "Z"),
-        Type::Date => {
-            let millis = temporal::millis(ty, bytes);
-            temporal::date_text(millis).unwrap_or_else(|| (millis / temporal::MILLIS_PER_DAY).to_string())
-        }
+        Type::Date => temporal::date_text(temporal::millis(ty, bytes)),
         Type::Time => temporal::time_text(integer(bytes)),
         Type::Duration => Duration::read(bytes).to_string(),
         _ if Number::shape(ty).is_some() => Number::read(ty, bytes).to_string(),
@@ -51,6 +48,10 @@ fn shown(ty: &Type, bytes: &Bytes, quote: &str) -> String {
         _ if bytes.is_empty() => String::new(),
         Type::Boolean => (if bytes[0] == 0 { "False" } else { "True" }).into(),
         Type::Float | Type::Double => rounded(Number::read(ty, bytes).to_f64()),
+        Type::Timestamp if !temporal::is_printable(integer(bytes)) => quoted(integer(bytes).to_string()),
+        Type::Date if !temporal::is_printable(temporal::millis(ty, bytes)) => {
+            (temporal::millis(ty, bytes) / temporal::MILLIS_PER_DAY).to_string()
+        }
         Type::Timestamp => quoted(temporal::timestamp_text(integer(bytes), ' ', "000+0000")),
         Type::Inet if bytes.len() == 16 => quoted(Ipv6Addr::from(fixed::<16>(bytes)).to_string()),
         Type::Inet => quoted(plain_text(ty, bytes)),
@@ -62,7 +63,8 @@ fn shown(ty: &Type, bytes: &Bytes, quote: &str) -> String {
 fn compound(ty: &Type, parts: &[Value]) -> String {
     let text = |(index, part): (usize, &Value)| match part_type(ty, index).zip(part.as_ref()) {
         Some((ty, bytes)) => shown(ty.bare(), bytes, "'"),
-        None => "null".into(),
+        None if matches!(ty, Type::User(_)) => "null".into(),
+        None => "None".into(),
     };
     let texts: Vec<String> = parts.iter().enumerate().map(text).collect();
     match ty {

@@ -68,10 +68,25 @@ pub fn shifted(millis: i64, by: Duration, times: i64) -> Option<i64> {
         .checked_add(step.checked_mul(times)?)
 }
 
-/// `None` outside the years 1 to 9999.
-pub fn date_text(millis: i64) -> Option<String> {
-    let date = civil(millis.div_euclid(MILLIS_PER_DAY)).filter(|date| date.year() > 0)?;
-    Some(format!("{:04}-{:02}-{:02}", date.year(), date.month(), date.day()))
+/// Whether a moment lies in the years 1 to 9999. cqlsh prints the others as numbers.
+pub fn is_printable(millis: i64) -> bool {
+    civil(millis.div_euclid(MILLIS_PER_DAY)).is_some_and(|date| date.year() > 0)
+}
+
+pub fn date_text(millis: i64) -> String {
+    // The calendar repeats every 400 years.
+    const CYCLE_DAYS: i64 = 146_097;
+    let days = millis.div_euclid(MILLIS_PER_DAY);
+    let date = civil(days.rem_euclid(CYCLE_DAYS)).unwrap_or(EPOCH);
+    let year = i64::from(date.year()) + days.div_euclid(CYCLE_DAYS) * 400;
+    let sign = if year < 0 {
+        "-"
+    } else if year > 9999 {
+        "+"
+    } else {
+        ""
+    };
+    format!("{sign}{:04}-{:02}-{:02}", year.abs(), date.month(), date.day())
 }
 
 pub fn time_text(nanos: i64) -> String {
@@ -79,10 +94,10 @@ pub fn time_text(nanos: i64) -> String {
     format!("{:02}:{:02}:{:02}.{:09}", seconds / 3600, seconds / 60 % 60, seconds % 60, nanos % 1_000_000_000)
 }
 
-/// Date and time to the millisecond, or the bare number outside the years 1 to 9999.
+/// Date and time to the millisecond.
 pub fn timestamp_text(millis: i64, separator: char, suffix: &str) -> String {
     let time = time_text(millis.rem_euclid(MILLIS_PER_DAY) * 1_000_000);
-    date_text(millis).map_or_else(|| millis.to_string(), |date| format!("{date}{separator}{}{suffix}", &time[..12]))
+    format!("{}{separator}{}{suffix}", date_text(millis), &time[..12])
 }
 
 /// What is left of a date or time while it is read.
@@ -105,9 +120,8 @@ impl Reader<'_> {
         self.eat(separator).then(|| self.number(least, 2))?.map(|(number, _)| number)
     }
 
-    /// Days since 1970. A lenient reading takes short fields, and moves February 30 to the month's last day.
-    fn date(&mut self, lenient: bool) -> Option<i64> {
-        let least = if lenient { 1 } else { 2 };
+    /// Days since 1970. `least` is how many digits a month needs. If lenient, February 30 is the month's last day.
+    fn date(&mut self, least: usize, lenient: bool) -> Option<i64> {
         let (year, month, day) = (self.number(least * least, 4)?.0, self.after("-", least)?, self.after("-", least)?);
         let first = Date::new(year as i16, month as i8, 1).ok()?;
         let last = i64::from(first.days_in_month());
@@ -137,7 +151,7 @@ impl Reader<'_> {
 
     fn timestamp(&mut self) -> Option<i64> {
         let has_time = self.0.bytes().any(|byte| byte == b':');
-        let days = self.date(has_time)?;
+        let days = self.date(if has_time { 1 } else { 2 }, true)?;
         let starts_time = self.0.as_bytes().get(1).is_some_and(u8::is_ascii_digit);
         let nanos = if starts_time && (self.eat("T") || self.eat(" ")) { self.time(false)? } else { 0 };
         Some(days * MILLIS_PER_DAY + nanos / 1_000_000 - self.zone()? * 60_000)
@@ -156,7 +170,7 @@ pub fn parse(ty: &Type, text: &str) -> Result<Bytes> {
             (text.parse::<u32>().ok().map(i64::from), "Unable to make unsigned int (for date) from: '{}'")
         }
         (Type::Date, false) => {
-            (reader.date(false).map(|days| days + DATE_BIAS), "Unable to coerce '{}' to a formatted date (long)")
+            (reader.date(2, false).map(|days| days + DATE_BIAS), "Unable to coerce '{}' to a formatted date (long)")
         }
         (_, true) => {
             let nanos = text.parse().ok().filter(|nanos| (0..MILLIS_PER_DAY * 1_000_000).contains(nanos));

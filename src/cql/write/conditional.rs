@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::modification::{Modification, read_rows};
+use super::modification::{Extent, Modification, read_rows};
 use crate::cql::expr::{Compiler, Context, field_index};
 use crate::cql::read::{RowView, holds};
 use crate::cql::restrictions::{Contained, contained, holds_duration};
@@ -11,7 +11,8 @@ use crate::cql::syntax::{self, Expr, Operator, Part, Relation, Subject};
 use crate::cql::value::{self, Value, compare, parts};
 use crate::cql::{ColumnSpec, Plan, Rows, bail, column_index, ensure, sorted_by};
 use crate::model::{
-    Bytes, Column, DecoratedKey, Mutation, Partition, ReadCommand, ReadResponse, Result, Sorted, Table, Timestamp, Type,
+    Bytes, Cell, Column, ColumnKind, DecoratedKey, Mutation, Partition, ReadCommand, ReadResponse, Result, Sorted,
+    Table, Timestamp, Type,
 };
 
 #[derive(Clone, Debug)]
@@ -186,10 +187,13 @@ impl Conditional {
     pub fn evaluate(&self, current: &ReadResponse, ballot: Timestamp) -> Result<(Option<Mutation>, Rows)> {
         let (current, now) = (current.partition(&self.key), self.context.wall.second());
         let key = value::key_components(self.table.partition_key(), &self.key.key);
-        let statics = current.and_then(|current| current.statics.as_deref()).filter(|statics| statics.is_live(now));
+        let fetched = current.map(|current| self.fetched(current));
+        let statics =
+            fetched.as_ref().and_then(|fetched| fetched.statics.as_deref()).filter(|statics| statics.is_live(now));
         for modification in &self.modifications {
             let clustering = modification.rows().first();
-            let row = current
+            let row = fetched
+                .as_ref()
                 .zip(clustering)
                 .and_then(|(current, clustering)| current.row(clustering))
                 .filter(|row| row.is_live(now));
@@ -204,8 +208,13 @@ impl Conditional {
                 }
             };
             if !holds {
-                let mut rows: Vec<_> =
-                    current.iter().flat_map(|current| &current.rows).filter(|row| row.is_live(now)).map(Some).collect();
+                let mut rows: Vec<_> = fetched
+                    .iter()
+                    .flat_map(|fetched| &fetched.rows)
+                    .filter(|row| row.is_live(now))
+                    .take(self.rows.len().max(1))
+                    .map(Some)
+                    .collect();
                 rows.extend((rows.is_empty() && statics.is_some()).then_some(None));
                 let views: Vec<RowView> =
                     rows.into_iter().map(|row| RowView::new(&self.table, &key, statics, row, now)).collect();
@@ -219,6 +228,22 @@ impl Conditional {
             update.merge(modification.update(&self.key, current, ballot, &mut context)?);
         }
         Ok((Some(Mutation { table: self.table.id, update }), self.outcome(true, &[])))
+    }
+
+    /// What Cassandra would have read: the columns that are tested, and all of a kind that is written to. This decides
+    /// which rows a failure shows.
+    fn fetched(&self, current: &Partition) -> Partition {
+        let any = |test: &dyn Fn(&Modification) -> bool| self.modifications.iter().any(test);
+        let (statics, regulars) =
+            (any(&|each| each.touches(ColumnKind::Static)), any(&|each| !matches!(each.extent, Extent::Partition)));
+        let mut fetched = current.clone();
+        let rows = fetched.rows.iter_mut().map(|row| (row, regulars));
+        for (row, all) in rows.chain(fetched.statics.as_deref_mut().map(|row| (row, statics))) {
+            let tests =
+                |guard: &Guard, cell: &Cell| guard.columns().any(|index| self.table.columns[index].id == cell.column);
+            row.cells.retain(|cell| all || any(&|each| each.guard.as_ref().is_some_and(|guard| tests(guard, cell))));
+        }
+        fetched
     }
 
     /// `[applied]`, and beside it what was found in the columns that were tested.

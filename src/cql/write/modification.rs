@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::conditional::Guard;
-use super::operation::{Operation, Stamp};
+use super::operation::{Operation, Stamp, settle};
 use crate::cql::expr::{Compiler, Context};
 use crate::cql::read::RowView;
 use crate::cql::restrictions::{Restriction, Restrictions, column_names, null_in_condition};
@@ -67,7 +67,6 @@ impl Modification {
     pub fn of(modify: &Modify, table: &Rc<Table>, env: &Env, context: &mut Context) -> Result<Modification> {
         let mut compiler = Compiler::new(env.schema, table, context.clone());
         let (timestamp, ttl) = attributes(&modify.using, &mut compiler)?;
-        let is_conditional = modify.guard.is_some();
         if matches!(modify.guard, Some(syntax::Guard::Conditions(_))) {
             ensure!(timestamp.is_none(), "Cannot provide custom timestamp for conditional updates");
         }
@@ -101,17 +100,23 @@ impl Modification {
                 new.locate(modify, &mut compiler)?;
             }
         }
-        if table.is_counter() {
-            ensure!(!is_conditional, "Conditional updates are not supported on counter tables");
-            ensure!(timestamp.is_none(), "Cannot provide custom timestamp for counter updates");
-            ensure!(ttl.is_none(), "Cannot provide custom TTL for counter updates");
-        }
-        ensure!(!is_conditional || timestamp.is_none(), "Cannot provide custom timestamp for conditional updates");
+        new.check_using(modify)?;
         *context = compiler.context;
         Ok(new)
     }
 
-    fn touches(&self, kind: ColumnKind) -> bool {
+    fn check_using(&self, modify: &Modify) -> Result<()> {
+        let (stamped, conditional) = (self.timestamp.is_some(), self.guard.is_some());
+        ensure!(!self.table.is_counter() || !conditional, "Conditional updates are not supported on counter tables");
+        ensure!(!conditional || !stamped, "Cannot provide custom timestamp for conditional updates");
+        if self.table.is_counter() {
+            ensure!(!stamped, "Cannot provide custom timestamp for counter updates");
+            ensure!(modify.using.ttl.is_none(), "Cannot provide custom TTL for counter updates");
+        }
+        Ok(())
+    }
+
+    pub fn touches(&self, kind: ColumnKind) -> bool {
         self.operations.iter().any(|(index, _)| self.table.columns[*index].kind == kind)
     }
 
@@ -194,14 +199,15 @@ impl Modification {
 
         let names_rows =
             !has_slice && clustering.iter().map(|each| each.columns.len()).sum::<usize>() == table.clustering().len();
+        self.check_using(modify)?;
         if self.guard.is_some() {
             self.check_conditional(&restrictions, names_rows)?;
         }
         self.keys = restrictions.keys(table, compiler.context.partitioner)?;
         let slices = restrictions.slices(table)?;
         self.extent = match () {
-            () if clustering.is_empty() && (only_statics || self.operations.is_empty()) => Extent::Partition,
             () if names_rows => Extent::Rows(slices.into_iter().map(|slice| slice.start).collect()),
+            () if clustering.is_empty() && (only_statics || self.operations.is_empty()) => Extent::Partition,
             () if self.operations.is_empty() || slices.is_empty() || self.keys.is_empty() => Extent::Ranges(slices),
             () => bail!("Range deletions are not supported for specific columns"),
         };
@@ -261,7 +267,7 @@ impl Modification {
             {
                 operation.apply(*index, &old, &stamp, context, row)?;
             }
-            super::operation::settle(row);
+            
             Ok(())
         };
         let mut update = Partition::new(key.clone());
@@ -275,6 +281,9 @@ impl Modification {
                 return Ok(update);
             }
             Extent::Rows(rows) if rows.is_empty() => return Ok(update),
+            Extent::Rows(_) if deletes_rows && self.table.clustering().is_empty() => {
+                update.deletion = Some(stamp.deletion())
+            }
             Extent::Rows(rows) => {
                 update.rows.reserve_exact(rows.len());
                 for clustering in rows {
@@ -287,24 +296,27 @@ impl Modification {
                         (self.verb == "INSERT").then_some(Marker { timestamp: stamp.timestamp, expiry: stamp.expiry });
                     row.deletion = deletes_rows.then_some(stamp.deletion());
                     fill(&mut row, Regular)?;
+settle(&mut row);
                     update.rows.extend((!row.is_empty()).then_some(row));
                 }
             }
         }
         if self.touches(Static) {
             let mut statics = Row::default();
-            fill(&mut statics, Static)?;
+            // As in Cassandra, an append or an increment happens once for each row of an IN.
+ (0..self.rows().len().max(1)).try_for_each(|_| fill(&mut statics, Static))?;
+ settle(&mut statics);
             update.statics = (!statics.is_empty()).then(|| Box::new(statics));
         }
         Ok(update)
     }
 }
 
-/// Reads the given rows, which are sorted. Without any, it reads the static cells and the first row.
+/// Reads the given rows, which are sorted. Without any, it reads the static cells and the first rows.
 pub fn read_rows(table: &Rc<Table>, key: &DecoratedKey, rows: &[Sorted], now: Second) -> ReadCommand {
     let whole = ReadCommand::key(table.clone(), key.clone(), now);
     match rows {
-        [] => ReadCommand { limit: 1, ..whole },
+        [] => ReadCommand { limit: 20, ..whole },
         _ => ReadCommand { slices: rows.iter().cloned().map(Slice::prefix).collect(), ..whole },
     }
 }
