@@ -28,7 +28,7 @@ use syntax::{Body, Path};
 pub use keys::{cell_text, clustering_text, key_text, partition_key, routing};
 pub use read::Select;
 pub use rows::{ColumnSpec, Rows};
-pub use syntax::{Statement, is_keyword, parse};
+pub use syntax::{Quoted, Statement, is_keyword, parse};
 pub use write::{Conditional, Write};
 
 /// The release whose behaviour was recorded, which `system.local` reports.

@@ -43,6 +43,16 @@ pub struct Location {
     pub rack: Rc<str>,
 }
 
+impl Location {
+    /// Whether `name` stands for the node here: its own, its datacenter's, its rack's, `DATACENTER:RACK`, or `all`.
+    pub fn includes(&self, node: NodeId, name: &str) -> bool {
+        let (datacenter, rack) = (&*self.datacenter, &*self.rack);
+        NodeId::parse(name) == Some(node)
+            || ["all", datacenter, rack].contains(&name)
+            || name.split_once(':') == Some((datacenter, rack))
+    }
+}
+
 /// A table's identity. A table that is dropped and created again gets a new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TableId(pub uuid::Uuid);
@@ -50,3 +60,12 @@ pub struct TableId(pub uuid::Uuid);
 /// A static or regular column within its table. Never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColumnId(pub u16);
+
+/// Names one client request or one command, and so the cause of all that follows from it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(pub u32);
+
+impl Ticket {
+    /// The cause of what nodes do by themselves, such as gossip and compaction.
+    pub const NONE: Ticket = Ticket(0);
+}

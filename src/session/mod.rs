@@ -1,1 +1,131 @@
-//! The session layer.
+//! One run: a world, the scripts being played on it, and the log of actions from which any moment can be had again.
+
+mod job;
+mod rewind;
+
+use std::rc::Rc;
+
+pub use job::{JobId, Lane, Output};
+pub use rewind::Entry;
+
+use crate::model::Time;
+use crate::shell::{Record, Shell};
+use crate::sim::{Blueprint, Fact, Sink, World};
+use job::Job;
+use rewind::Rewind;
+
+/// Facts that nobody takes are dropped, oldest first, beyond this many.
+const MAX_FACTS: usize = 1 << 14;
+/// The most events that run between looks at the jobs, the facts and the snapshots.
+const SLICE_EVENTS: u64 = 1 << 11;
+const END_OF_TIME: Time = Time(i64::MAX);
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    blueprint: Blueprint,
+    /// The blueprint has changed since the world was formed.
+    redeclared: bool,
+    world: World,
+    shell: Shell,
+    sink: Sink,
+    jobs: Vec<Job>,
+    jobs_submitted: u32,
+    outputs: Vec<Output>,
+    rewind: Rewind,
+    epoch: u32,
+}
+
+impl Session {
+    /// Three nodes at time zero, which a script's first lines can still declare otherwise.
+    pub fn new(seed: u64) -> Session {
+        let blueprint = Blueprint::default();
+        let world = blueprint.form(seed).expect("the default cluster is valid");
+        let (shell, sink, jobs, outputs) = Default::default();
+        let rewind = Rewind::new(&world, true);
+        Session { blueprint, redeclared: false, world, shell, sink, jobs, jobs_submitted: 0, outputs, rewind, epoch: 0 }
+    }
+
+    /// Takes no snapshots, so that seeking replays from the start. For those who never seek.
+    pub fn without_snapshots(mut self) -> Session {
+        self.rewind = Rewind::new(&self.world, false);
+        self
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn shell(&self) -> &Shell {
+        &self.shell
+    }
+
+    /// Changes whenever the world is replaced by another moment or cluster, so that pictures of the old one can go.
+    pub fn epoch(&self) -> u32 {
+        self.epoch
+    }
+
+    /// The facts since they were last taken, oldest first.
+    pub fn take_facts(&mut self) -> std::vec::Drain<'_, Fact> {
+        self.sink.facts.drain(..)
+    }
+
+    /// What the console has to show since this was last called.
+    pub fn take_outputs(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.outputs)
+    }
+
+    /// Plays on to `until`, and tells whether it got there before `budget`, in events and statements, ran out.
+    pub fn advance(&mut self, until: Time, budget: &mut u64) -> bool {
+        loop {
+            self.work_on_jobs(budget);
+            if *budget == 0 {
+                return false;
+            } else if self.run_slice(until, budget) {
+                return true;
+            }
+        }
+    }
+
+    /// Plays the next instant in which something happens.
+    pub fn step(&mut self) {
+        self.work_on_jobs(&mut { SLICE_EVENTS });
+        let next = self.world.next_event_time().into_iter().chain(self.rewind.next_time()).min();
+        self.advance(next.unwrap_or(self.world.time()), &mut { SLICE_EVENTS });
+    }
+
+    /// Plays until a job is done and no further, and tells whether it got there before `budget` ran out.
+    pub fn hurry(&mut self, job: JobId, budget: &mut u64) -> bool {
+        loop {
+            self.work_on_jobs(budget);
+            if !self.is_running(job) || *budget == 0 {
+                return !self.is_running(job);
+            }
+            self.run_slice(END_OF_TIME, budget);
+        }
+    }
+
+    /// Runs a script to its end and gives its records, which [`Session::take_outputs`] then leaves out.
+    pub fn exec(&mut self, text: &str) -> Vec<Rc<Record>> {
+        let job = self.submit(text, Lane::Queue);
+        self.hurry(job, &mut { u64::MAX });
+        let own = self.outputs.extract_if(.., |output| output.job() == job);
+        own.filter_map(|output| if let Output::Finished(_, record) = output { Some(record) } else { None }).collect()
+    }
+
+    /// Runs some events, and any logged action that falls due. Tells whether it reached `until` with nothing to report.
+    fn run_slice(&mut self, until: Time, budget: &mut u64) -> bool {
+        if self.sink.facts.len() > MAX_FACTS {
+            self.sink.facts.drain(..self.sink.facts.len() - MAX_FACTS / 2);
+        }
+        self.rewind.observe(&self.world);
+        let replay = self.rewind.next_time().filter(|&time| time <= until);
+        let allowed = SLICE_EVENTS.min(*budget);
+        let mut left = allowed;
+        let reached = self.world.run(replay.unwrap_or(until), &mut left, &mut self.sink);
+        *budget -= allowed - left;
+        if reached && replay.is_some() {
+            self.rewind.replay_next(&mut self.world, &mut self.sink);
+        }
+        reached && replay.is_none() && self.sink.finished.is_empty()
+    }
+}

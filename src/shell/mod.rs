@@ -1,1 +1,101 @@
-//! The shell layer.
+//! The script language: text in, actions and printed results out. `docs/script.md` is its reference.
+//!
+//! The shell never changes the world. It turns a statement into a [`Step`], which either prints something found by
+//! looking or names the actions to take, and turns their outcome into a [`Record`].
+
+mod clients;
+mod cluster;
+mod cqlsh;
+mod expect;
+mod faults;
+mod nodetool;
+mod record;
+mod script;
+mod words;
+mod workloads;
+
+use std::rc::Rc;
+
+pub use cluster::{declare, is_declaration};
+pub use record::{Failure, Record};
+pub use script::{Script, Statement};
+
+use crate::model::{Error, Result};
+use crate::sim::{Action, Product, Settings, World};
+use expect::Results;
+use words::Words;
+
+/// What a statement comes to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// It only looked.
+    Print(Product),
+    /// Actions to take one after another, until one fails, and a line to print if the last has nothing to show.
+    Act(Vec<Action>, Option<String>),
+    /// Wait for the statements that were started with `&`.
+    Collect,
+}
+
+impl From<Action> for Step {
+    fn from(action: Action) -> Step {
+        Step::Act(vec![action], None)
+    }
+}
+
+/// What a person at the console has set up, as opposed to the state of the world.
+#[derive(Clone, Debug)]
+pub struct Shell {
+    /// The client that statements go through.
+    client: Rc<str>,
+    results: Results,
+}
+
+impl Default for Shell {
+    fn default() -> Shell {
+        Shell { client: Settings::DEFAULT_NAME.into(), results: Results::default() }
+    }
+}
+
+impl Shell {
+    /// The settings of the current client.
+    pub fn settings<'a>(&self, world: &'a World) -> &'a Rc<Settings> {
+        &world.client(&self.client).unwrap_or(&world.clients()[0]).settings
+    }
+
+    /// As cqlsh shows it: `cqlsh> ` or `cqlsh:demo> `.
+    pub fn prompt(&self, world: &World) -> String {
+        self.settings(world).keyspace.as_ref().map_or("cqlsh> ".into(), |keyspace| format!("cqlsh:{keyspace}> "))
+    }
+
+    pub fn interpret(&mut self, statement: &Statement, world: &World) -> Result<Step> {
+        let settings = self.settings(world);
+        let Some(command) = statement.command else {
+            return Ok(Action::Cql { client: settings.name.clone(), text: statement.text.clone() }.into());
+        };
+        let words = &mut Words::after_command(command, &statement.text);
+        let step = match command {
+            "cluster" | "node" => {
+                Err(Error::usage(format!("`{command}` must come before all else. Use `add` to join a node now.")))
+            }
+            "config" => cluster::config(words, world),
+            "add" => cluster::add(words, world),
+            "run" | "skip" | "settle" | "until" => cluster::pass_time(command, words),
+            "wait" => Ok(Step::Collect),
+            "client" => self.switch_client(words, world),
+            "via" => clients::via(words, settings, world),
+            "peek" => clients::peek(words, settings, world),
+            "traffic" => workloads::traffic(words, settings, world),
+            "fill" => workloads::fill(words, settings, world),
+            "expect" => self.results.expect(words, world),
+            "nodetool" => nodetool::run(words, settings, world),
+            "consistency" | "serial" => cqlsh::consistency(command, words, settings),
+            _ => faults::interpret(command, words, settings, world),
+        }?;
+        words.finish().map(|()| step)
+    }
+
+    /// Errors that no `expect` has claimed, and expectations that failed.
+    pub fn failures(&self) -> u32 {
+        self.results.failures
+    }
+}

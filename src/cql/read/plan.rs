@@ -51,8 +51,15 @@ impl Select {
             access(table, &restrictions, query.allow_filtering, has(Static) && !has(Clustering) && !has(Regular))?;
         if query.distinct {
             // Sorting across partitions needs its columns to be selected too.
- let sorted = order_by.iter().map(|&(column, _)| column).filter(|_| restrictions.has_in(table, PartitionKey));
- check_distinct(query, table, &restrictions, &selected.iter().copied().chain(sorted).collect::<Vec<_>>(), access.scans)?;
+            let sorted =
+                order_by.iter().map(|&(column, _)| column).filter(|_| restrictions.has_in(table, PartitionKey));
+            check_distinct(
+                query,
+                table,
+                &restrictions,
+                &selected.iter().copied().chain(sorted).collect::<Vec<_>>(),
+                access.scans,
+            )?;
         }
         let grouping = grouping(query, &restrictions, !aggregates.is_empty(), &mut compiler)?;
         let reversed = is_reversed(table, &order_by, &restrictions, &access)?;
@@ -89,9 +96,9 @@ impl Select {
         check_paging(&shape, !targets.is_empty(), several_keys, &restrictions, table, env)?;
 
         if !targets.is_empty() {
- check_intersection(table, &filter, env)?;
- }
- let now = env.wall.second();
+            check_intersection(table, &filter, env)?;
+        }
+        let now = env.wall.second();
         let indexed = filter.iter().find(|predicate| access.uses_index && predicate.index.is_some());
         let lookup =
             indexed.map(|predicate| Rc::new(Search { table: table.clone(), predicate: predicate.clone(), now }) as _);
@@ -164,12 +171,20 @@ fn predicates(table: &Table, restrictions: &Restrictions, access: &Access) -> Re
 /// A row can pass tests of several columns only once replicas are reconciled, which storage-attached indexes allow for
 /// with every operator but IN.
 fn check_intersection(table: &Table, filter: &[Predicate], env: &Env) -> Result<()> {
-    let mut mutable = filter.iter().map(|predicate| predicate.column).filter(|&index| !table.columns[index].is_primary_key());
+    let mut mutable =
+        filter.iter().map(|predicate| predicate.column).filter(|&index| !table.columns[index].is_primary_key());
     let has_static = filter.iter().any(|predicate| table.columns[predicate.column].kind == Static);
-    let intersects = has_static && filter.len() > 1 || mutable.next().is_some_and(|first| mutable.any(|other| other != first));
-    let reconciles = || super::select::reconciles(env.consistency) && env.schema.keyspace(&table.keyspace).is_some_and(|keyspace| keyspace.replication.factor() > 1);
+    let intersects =
+        has_static && filter.len() > 1 || mutable.next().is_some_and(|first| mutable.any(|other| other != first));
+    let reconciles = || {
+        super::select::reconciles(env.consistency)
+            && env.schema.keyspace(&table.keyspace).is_some_and(|keyspace| keyspace.replication.factor() > 1)
+    };
     ensure!(
-        !(intersects && reconciles() && table.indexes.iter().any(|index| index.class.is_some()) && filter.iter().any(|predicate| matches!(predicate.test, Test::In(_)))),
+        !(intersects
+            && reconciles()
+            && table.indexes.iter().any(|index| index.class.is_some())
+            && filter.iter().any(|predicate| matches!(predicate.test, Test::In(_)))),
         "Operator IN is only supported in intersections for reads that do not require replica reconciliation."
     );
     Ok(())

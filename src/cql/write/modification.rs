@@ -267,7 +267,7 @@ impl Modification {
             {
                 operation.apply(*index, &old, &stamp, context, row)?;
             }
-            
+
             Ok(())
         };
         let mut update = Partition::new(key.clone());
@@ -296,7 +296,7 @@ impl Modification {
                         (self.verb == "INSERT").then_some(Marker { timestamp: stamp.timestamp, expiry: stamp.expiry });
                     row.deletion = deletes_rows.then_some(stamp.deletion());
                     fill(&mut row, Regular)?;
-settle(&mut row);
+                    settle(&mut row);
                     update.rows.extend((!row.is_empty()).then_some(row));
                 }
             }
@@ -304,8 +304,8 @@ settle(&mut row);
         if self.touches(Static) {
             let mut statics = Row::default();
             // As in Cassandra, an append or an increment happens once for each row of an IN.
- (0..self.rows().len().max(1)).try_for_each(|_| fill(&mut statics, Static))?;
- settle(&mut statics);
+            (0..self.rows().len().max(1)).try_for_each(|_| fill(&mut statics, Static))?;
+            settle(&mut statics);
             update.statics = (!statics.is_empty()).then(|| Box::new(statics));
         }
         Ok(update)

@@ -1,0 +1,175 @@
+//! `expect`: checks on the last statement's result, or on the cluster.
+
+use std::rc::Rc;
+
+use super::words::{Words, unquoted};
+use super::{Record, Shell, Statement, Step};
+use crate::model::{Error, ErrorKind, NodeId, Result, Span};
+use crate::sim::{Belief, Comparison, Condition, Gauge, Product, World};
+
+/// The results that an `expect` can be about.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Results {
+    last: Option<Finished>,
+    /// Of statements started with `&`: those since the last `wait`, and those that it collected.
+    background: Vec<Finished>,
+    collected: Vec<Finished>,
+    pub failures: u32,
+}
+
+#[derive(Clone, Debug)]
+struct Finished {
+    record: Rc<Record>,
+    /// It failed, and no `expect error` has said so yet.
+    unexpected: bool,
+}
+
+enum Check<'a> {
+    Ok,
+    /// Kinds separated by `|`, of which `none` is success; and a part of the message.
+    Error(Option<&'a str>, &'a str),
+    Rows(Comparison),
+    Row(Vec<&'a str>),
+    Columns(Vec<(&'a str, &'a str)>),
+    Text(&'a str),
+    Warning(&'a str),
+    Took(Comparison),
+}
+
+fn comparison(words: &mut Words, value: impl Fn(&str) -> Option<f64>) -> Result<Comparison> {
+    let operator = words.take(|word| Comparison::new(word, 0.0).map(|_| word)).unwrap_or("=");
+    words.require("a value to compare with", |word| Comparison::new(operator, value(word)?))
+}
+
+fn number(word: &str) -> Option<f64> {
+    word.trim_end_matches('%').parse().ok()
+}
+
+fn check<'a>(words: &mut Words<'a>) -> Result<Option<Check<'a>>> {
+    let known = ["ok", "error", "rows", "row", "text", "warning", "took"];
+    let Some(name) = words.take(|word| known.into_iter().find(|name| *name == word)) else { return Ok(None) };
+    Ok(Some(match name {
+        "ok" => Check::Ok,
+        "error" => Check::Error(words.next(), unquoted(words.rest())),
+        "rows" => Check::Rows(comparison(words, number)?),
+        "row" if words.peek().is_some_and(|word| word.contains('=')) => {
+            Check::Columns(std::iter::from_fn(|| words.option()).map(|option| (option.key, option.value)).collect())
+        }
+        "row" => Check::Row(words.rest().split('|').map(str::trim).collect()),
+        "text" if words.peek().is_none() => return Err(words.misuse("Expected some text.")),
+        "text" => Check::Text(unquoted(words.rest())),
+        "warning" => Check::Warning(unquoted(words.rest())),
+        _ => Check::Took(comparison(words, |word| Span::parse(word).map(|span| span.0 as f64))?),
+    }))
+}
+
+impl Check<'_> {
+    fn holds(&self, record: &Record) -> bool {
+        let shows = |cell: &Option<String>, wanted: &str| {
+            [wanted, unquoted(wanted)].contains(&cell.as_deref().unwrap_or("null"))
+        };
+        let mut rows = record.rows.iter().flatten();
+        match self {
+            Check::Ok => record.ok,
+            Check::Error(None, _) => !record.ok,
+            Check::Error(Some(kinds), text) => {
+                let kind = record.error.as_ref().map_or("none", |error| error.kind);
+                kinds.split('|').any(|wanted| wanted.eq_ignore_ascii_case(kind)) && record.text.contains(text)
+            }
+            Check::Rows(comparison) => record.rows.as_ref().is_some_and(|rows| comparison.holds(rows.len() as f64)),
+            Check::Row(cells) => rows
+                .any(|row| row.len() == cells.len() && row.iter().zip(cells).all(|(cell, wanted)| shows(cell, wanted))),
+            Check::Columns(cells) => rows.any(|row| {
+                let named = || record.columns.iter().flatten().zip(row);
+                cells.iter().all(|(name, wanted)| named().any(|(column, cell)| column == name && shows(cell, wanted)))
+            }),
+            Check::Text(text) => record.text.contains(text),
+            Check::Warning(text) => record.warnings.iter().any(|warning| warning.contains(text)),
+            Check::Took(comparison) => comparison.holds(record.took.0 as f64),
+        }
+    }
+}
+
+/// Reads a condition on the cluster.
+pub(super) fn condition(words: &mut Words) -> Result<Condition> {
+    let on = |words: &mut Words| words.keyword("on").then(|| words.require("a node", NodeId::parse)).transpose();
+    if words.keyword("quiet") {
+        return Ok(Condition::Quiet);
+    } else if let Some(subject) = words.take(NodeId::parse) {
+        words.keyword("is");
+        let named = |word: &str| Belief::ALL.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let (_, belief) = words.require("up, down, normal, joining, leaving, moving or gone", named)?;
+        return Ok(Condition::Believed { subject, belief, observer: on(words)? });
+    }
+    let gauge = match words.require("a condition", Some)? {
+        "nodes" => Gauge::Nodes,
+        "hints" => Gauge::Hints,
+        "sstables" => Gauge::SsTables,
+        "memtable" => Gauge::Memtable,
+        "schemas" => Gauge::Schemas,
+        "owns" => Gauge::Owns(words.require("a keyspace", Some)?.into()),
+        "succeeded" => Gauge::Succeeded,
+        "failed" => Gauge::Failed,
+        word => return Err(words.misuse(&format!("'{word}' is not a condition."))),
+    };
+    let before = on(words)?;
+    let comparison = comparison(words, number)?;
+    Ok(Condition::Measured { gauge, node: before.or(on(words)?), comparison })
+}
+
+impl Results {
+    pub fn expect(&mut self, words: &mut Words, world: &World) -> Result<Step> {
+        let wanted = { *words }.rest();
+        let failed =
+            |actual: &str| Error::new(ErrorKind::ExpectationFailed, format!("Expected {wanted}, but {actual}"));
+        let negated = words.keyword("not");
+        let count = words.take(|word| word.parse::<usize>().ok());
+        if count.is_some() {
+            words.require("'of'", |word| (word == "of").then_some(()))?;
+        }
+        let Some(check) = check(words)? else {
+            return match condition(words)?.check(world) {
+                Ok(()) if negated => Err(failed("it is so.")),
+                Err(actual) if !negated => Err(failed(&format!("{actual}."))),
+                _ => Ok(Step::Print(Product::Nothing)),
+            };
+        };
+        let results = if count.is_some() { &mut self.collected[..] } else { self.last.as_mut_slice() };
+        let passing = results.iter().filter(|result| check.holds(&result.record)).count();
+        if results.is_empty() {
+            return Err(failed("there is no result to check."));
+        } else if (passing == count.unwrap_or(1)) == negated {
+            let shown = results.iter().map(|Finished { record, .. }| match (&check, record.text.trim_matches('\n')) {
+                (Check::Took(_), _) => format!("it took {}.", record.took),
+                (_, "") => "it succeeded and printed nothing.".into(),
+                (_, text) => format!("got:\n{text}"),
+            });
+            return Err(failed(&shown.collect::<Vec<_>>().join("\n")));
+        }
+        for result in
+            results.iter_mut().filter(|result| matches!(check, Check::Error(..)) && check.holds(&result.record))
+        {
+            self.failures -= u32::from(std::mem::take(&mut result.unexpected));
+        }
+        Ok(Step::Print(Product::Nothing))
+    }
+}
+
+impl Shell {
+    /// Takes note of a finished statement, for `expect` to check.
+    pub fn remember(&mut self, statement: &Statement, record: &Rc<Record>) {
+        let results = &mut self.results;
+        results.failures += u32::from(!record.ok);
+        let finished = Finished { record: record.clone(), unexpected: !record.ok };
+        match statement.command {
+            Some("expect") => {}
+            Some("wait") => {
+                results.collected = std::mem::take(&mut results.background);
+                // A lone statement can be checked as if it had not been in the background.
+                results.last = Some(if results.collected.len() == 1 { results.collected.remove(0) } else { finished });
+            }
+            _ if statement.background => results.background.push(finished),
+            _ => results.last = Some(finished),
+        }
+    }
+}

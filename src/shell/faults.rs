@@ -1,0 +1,87 @@
+//! Commands that break things and mend them.
+
+use std::rc::Rc;
+
+use super::Step;
+use super::words::{Words, named_table};
+use crate::model::{Result, Span};
+use crate::node::{Admin, Verb};
+use crate::sim::{Action, Cut, Halt, LossRule, NodeSet, Settings, World};
+
+/// A wrong clock stays after 1970 and well before the end of 32-bit generations.
+const MAX_SKEW: Span = Span::seconds(10 * 365 * 86_400);
+
+pub(super) fn interpret(command: &str, words: &mut Words, settings: &Settings, world: &World) -> Result<Step> {
+    Ok(Step::from(match command {
+        "stop" => Action::Halt(Halt::Stop, words.nodes(world)?),
+        "crash" => Action::Halt(Halt::Crash, words.nodes(world)?),
+        "poweroff" => Action::Halt(Halt::PowerOff, words.nodes(world)?),
+        "start" => Action::Start(words.nodes(world)?),
+        "freeze" => Action::Freeze(words.nodes(world)?, words.span()?),
+        "slow" => Action::Slow(words.nodes(world)?, words.span()?),
+        "skew" if words.keyword("client") => {
+            Action::Configure(Rc::new(Settings { skew: skew(words)?, ..settings.clone() }))
+        }
+        "skew" => Action::Skew(words.nodes(world)?, skew(words)?),
+        "corrupt" => {
+            let node = words.node(world)?;
+            let table = named_table(words.next(), settings, world)?;
+            Action::Admin(node, Admin::Corrupt(table.id, words.take(|word| word.parse().ok())))
+        }
+        "partition" => partition(words, world)?,
+        "cut" => {
+            let from = NodeSet::Only(words.nodes(world)?);
+            words.require("->", |word| (word == "->").then_some(()))?;
+            Action::Cut(vec![Cut { from, to: NodeSet::Only(words.nodes(world)?) }])
+        }
+        "lose" => lose(words, world)?,
+        "latency" => {
+            let known = |name: &str| {
+                world.machines().map(|machine| &machine.location.datacenter).find(|other| ***other == *name).cloned()
+            };
+            Action::Latency(
+                [words.require("a datacenter", known)?, words.require("a datacenter", known)?],
+                words.span()?,
+            )
+        }
+        _ => Action::Heal,
+    }))
+}
+
+pub(super) fn signed_span(word: &str) -> Option<Span> {
+    let span = Span::parse(word.strip_prefix(['+', '-']).unwrap_or(word)).filter(|span| *span <= MAX_SKEW)?;
+    Some(if word.starts_with('-') { span * -1 } else { span })
+}
+
+fn skew(words: &mut Words) -> Result<Span> {
+    words.require("a time such as -30s or +5s, of at most ten years", signed_span)
+}
+
+fn partition(words: &mut Words, world: &World) -> Result<Action> {
+    let mut groups = vec![words.nodes(world)?];
+    while words.keyword("/") {
+        let group = words.nodes(world)?;
+        if let Some(twice) = group.iter().find(|node| groups.iter().any(|other| other.contains(node))) {
+            return Err(words.misuse(&format!("{twice} cannot be on both sides.")));
+        }
+        groups.push(group);
+    }
+    Ok(Action::Cut(Cut::partition(&groups)))
+}
+
+fn lose(words: &mut Words, world: &World) -> Result<Action> {
+    let verbs = Verb::ALL.iter().map(|verb| verb.name()).collect::<Vec<_>>().join(", ");
+    let verb = if words.keyword("all") { None } else { Some(words.require(&format!("one of {verbs}"), Verb::parse)?) };
+    let mut rule = LossRule { verb, link: Cut { from: NodeSet::ALL, to: NodeSet::ALL }, percent: 100 };
+    while words.peek().is_some() {
+        if words.keyword("from") {
+            rule.link.from = NodeSet::Only(words.nodes(world)?);
+        } else if words.keyword("to") {
+            rule.link.to = NodeSet::Only(words.nodes(world)?);
+        } else {
+            let percent = |word: &str| word.strip_suffix('%')?.parse().ok().filter(|percent| *percent <= 100);
+            rule.percent = words.require("from, to, or a share from 0% to 100%", percent)?;
+        }
+    }
+    Ok(Action::Lose(rule))
+}

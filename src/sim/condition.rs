@@ -1,0 +1,167 @@
+//! Things that can be true of the cluster, for `until` to wait for and `expect` to check.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::World;
+use crate::gossip::Status;
+use crate::model::NodeId;
+use crate::node::Node;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    /// By one node's lights, or else by those of every other running node.
+    Believed {
+        subject: NodeId,
+        belief: Belief,
+        observer: Option<NodeId>,
+    },
+    /// Of one node, or else of all running nodes together.
+    Measured {
+        gauge: Gauge,
+        node: Option<NodeId>,
+        comparison: Comparison,
+    },
+    Quiet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Belief {
+    Up,
+    Down,
+    Normal,
+    Joining,
+    Leaving,
+    Moving,
+    /// In nobody's ring.
+    Gone,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gauge {
+    /// Members of the true ring, or of one node's.
+    Nodes,
+    Hints,
+    SsTables,
+    /// Partitions in memtables.
+    Memtable,
+    /// Different versions among the running nodes.
+    Schemas,
+    /// The percentage of a keyspace that is replicated.
+    Owns(Rc<str>),
+    Succeeded,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Comparison {
+    /// Whether less, equal and greater pass.
+    passes: [bool; 3],
+    value: f64,
+}
+
+impl Comparison {
+    pub fn new(operator: &str, value: f64) -> Option<Comparison> {
+        let passes = match operator {
+            "!=" => [true, false, true],
+            "=" | "==" | "<" | "<=" | ">" | ">=" => ['<', '=', '>'].map(|sign| operator.contains(sign)),
+            _ => return None,
+        };
+        value.is_finite().then_some(Comparison { passes, value })
+    }
+
+    pub fn holds(self, actual: f64) -> bool {
+        actual.partial_cmp(&self.value).is_some_and(|order: Ordering| self.passes[(order as i8 + 1) as usize])
+    }
+}
+
+impl Belief {
+    pub const ALL: [(&str, Belief); 7] = [
+        ("up", Belief::Up),
+        ("down", Belief::Down),
+        ("normal", Belief::Normal),
+        ("joining", Belief::Joining),
+        ("leaving", Belief::Leaving),
+        ("moving", Belief::Moving),
+        ("gone", Belief::Gone),
+    ];
+
+    /// What `observer` believes of `subject`: whether it is up, and its place in the ring.
+    fn held(observer: &Node, subject: NodeId) -> [Belief; 2] {
+        let place = match observer.gossiper().status(subject) {
+            Some(Status::Boot | Status::BootReplace(_)) => Belief::Joining,
+            Some(Status::Leaving | Status::Removing) => Belief::Leaving,
+            Some(Status::Moving(_)) => Belief::Moving,
+            Some(status) if status.owns_tokens() => Belief::Normal,
+            _ => Belief::Gone,
+        };
+        [if observer.gossiper().is_alive(subject) { Belief::Up } else { Belief::Down }, place]
+    }
+
+    fn name(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+}
+
+impl Gauge {
+    fn read(&self, world: &World, only: Option<&Node>) -> Result<f64, String> {
+        let nodes = world.nodes().filter(|node| only.is_none_or(|only| only.id() == node.id()));
+        let sum = |count: fn(&Node) -> usize| nodes.clone().map(count).sum::<usize>() as f64;
+        Ok(match self {
+            Gauge::Nodes => only.map_or(world.ring(), Node::ring).members().len() as f64,
+            Gauge::Hints => sum(|node| {
+                node.store().hint_targets().into_iter().map(|target| node.store().hint_count(target) as usize).sum()
+            }),
+            Gauge::SsTables => sum(|node| node.store().tables().iter().map(|table| table.sstables().len()).sum()),
+            Gauge::Memtable => {
+                sum(|node| node.store().tables().iter().map(|table| table.memtable().partition_count()).sum())
+            }
+            Gauge::Schemas => nodes.map(|node| node.schema().version()).collect::<BTreeSet<_>>().len() as f64,
+            Gauge::Owns(name) => {
+                let keyspace = world.schema().keyspace(name).ok_or_else(|| format!("there is no keyspace {name}"))?;
+                let shares = world.ring().ownership(Some(&keyspace.replication));
+                let share: f64 = shares
+                    .iter()
+                    .filter(|(id, _)| only.is_none_or(|only| only.id() == *id))
+                    .map(|(_, share)| share)
+                    .sum();
+                // As `nodetool status` rounds it.
+                (share * 1000.0).round() / 10.0
+            }
+            Gauge::Succeeded => world.traffic_counts().succeeded as f64,
+            Gauge::Failed => world.traffic_counts().failed as f64,
+        })
+    }
+}
+
+impl Condition {
+    /// Says how things stand if the condition does not hold.
+    pub fn check(&self, world: &World) -> Result<(), String> {
+        let running =
+            |id: Option<NodeId>| id.map(|id| world.node(id).ok_or_else(|| format!("{id} is not running"))).transpose();
+        match self {
+            Condition::Quiet => world.unrest().map_or(Ok(()), Err),
+            Condition::Measured { gauge, node, comparison } => {
+                let actual = gauge.read(world, running(*node)?)?;
+                if comparison.holds(actual) { Ok(()) } else { Err(format!("it is {actual}")) }
+            }
+            Condition::Believed { subject, belief, observer } => {
+                let others = world.nodes().filter(|node| node.id() != *subject && node.status().owns_tokens());
+                let mut observers: Vec<&Node> = running(*observer)?.map_or_else(|| others.collect(), |node| vec![node]);
+                if observers.is_empty() {
+                    observers.extend(running(Some(*subject))?);
+                }
+                observers.into_iter().try_for_each(|node| match Belief::held(node, *subject) {
+                    held if held.contains(belief) => Ok(()),
+                    [liveness, place] => Err(format!(
+                        "{} believes that {subject} is {} and {}",
+                        node.id(),
+                        liveness.name(),
+                        place.name()
+                    )),
+                })
+            }
+        }
+    }
+}

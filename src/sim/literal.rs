@@ -1,0 +1,93 @@
+//! Made-up statements for any table, for workloads and bulk rows.
+
+use crate::cql::Quoted;
+use crate::model::{Column, ColumnKind, Error, Result, Table, Type};
+
+const NAMES: [&str; 24] = [
+    "ada", "bo", "cy", "dee", "eve", "fay", "gus", "hal", "ida", "jo", "kim", "lee", "max", "nia", "oz", "pia", "raj",
+    "sam", "tao", "uma", "val", "wen", "yun", "zoe",
+];
+const CITIES: [&str; 13] = [
+    "London", "Lagos", "Lima", "Oslo", "Seoul", "Cairo", "Delhi", "Quito", "Hanoi", "Perth", "Kyoto", "Accra", "Porto",
+];
+
+/// The `number`th value of a type, or `None` for a type that is left null.
+fn literal(ty: &Type, number: u32, words: &[&str]) -> Option<String> {
+    Some(match ty {
+        Type::Ascii | Type::Text => match (words[number as usize % words.len()], number as usize / words.len()) {
+            (word, 0) => format!("'{word}'"),
+            (word, round) => format!("'{word}{round}'"),
+        },
+        Type::Int | Type::Bigint | Type::Varint | Type::Decimal | Type::Double | Type::Float | Type::Time => {
+            number.to_string()
+        }
+        Type::Smallint => (number as i16).to_string(),
+        Type::Tinyint => (number as i8).to_string(),
+        Type::Boolean => (number % 2 == 1).to_string(),
+        Type::Blob => format!("0x{number:08x}"),
+        Type::Timestamp => (1_767_225_600_000 + i64::from(number) * 1000).to_string(),
+        // Days, with 1970 in the middle of the range.
+        Type::Date => ((1 << 31) + 20_454 + number % 1_000_000).to_string(),
+        Type::Uuid => format!("{number:08x}-0000-4000-8000-000000000000"),
+        Type::Timeuuid => format!("{number:08x}-e6a4-11f0-8000-000000000000"),
+        Type::Inet => format!("'{}'", std::net::Ipv4Addr::from_bits(0x0a00_0000 | number & 0x00ff_ffff)),
+        _ => return None,
+    })
+}
+
+/// Which row a statement is about, and what it writes there.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    pub partition: u32,
+    pub row: u32,
+    pub value: u32,
+}
+
+fn value_of(column: &Column, choice: Choice) -> Option<String> {
+    match column.kind {
+        ColumnKind::PartitionKey => literal(&column.ty, choice.partition, &NAMES),
+        ColumnKind::Clustering => literal(&column.ty, choice.row, &NAMES),
+        _ if matches!(column.ty, Type::Text | Type::Ascii) => {
+            literal(&column.ty, choice.value % CITIES.len() as u32, &CITIES)
+        }
+        _ => literal(&column.ty, choice.value, &CITIES),
+    }
+}
+
+fn equalities(columns: &[Column], choice: Choice) -> Result<Vec<String>> {
+    let unsupported = |column: &Column| {
+        Error::usage(format!("Values of {} cannot be made up for key column {}.", column.ty, column.name))
+    };
+    let equality = |column: &Column| {
+        Ok(format!("{} = {}", Quoted(&column.name), value_of(column, choice).ok_or_else(|| unsupported(column))?))
+    };
+    columns.iter().map(equality).collect()
+}
+
+fn name_of(table: &Table) -> String {
+    format!("{}.{}", Quoted(&table.keyspace), Quoted(&table.name))
+}
+
+fn row_filter(table: &Table, choice: Choice) -> Result<String> {
+    Ok([equalities(table.partition_key(), choice)?, equalities(table.clustering(), choice)?].concat().join(" AND "))
+}
+
+pub(super) fn select(table: &Table, choice: Choice) -> Result<String> {
+    Ok(format!("SELECT * FROM {} WHERE {};", name_of(table), row_filter(table, choice)?))
+}
+
+pub(super) fn delete(table: &Table, choice: Choice) -> Result<String> {
+    Ok(format!("DELETE FROM {} WHERE {};", name_of(table), row_filter(table, choice)?))
+}
+
+/// An INSERT, or for a counter table an increment.
+pub(super) fn write(table: &Table, choice: Choice) -> Result<String> {
+    if let Some(counter) = table.columns.iter().find(|column| column.ty == Type::Counter) {
+        let name = Quoted(&counter.name);
+        return Ok(format!("UPDATE {} SET {name} = {name} + 1 WHERE {};", name_of(table), row_filter(table, choice)?));
+    }
+    let given =
+        table.columns.iter().filter_map(|column| Some((Quoted(&column.name).to_string(), value_of(column, choice)?)));
+    let (names, values): (Vec<_>, Vec<_>) = given.unzip();
+    Ok(format!("INSERT INTO {} ({}) VALUES ({});", name_of(table), names.join(", "), values.join(", ")))
+}
