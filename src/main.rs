@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use clap::Parser;
 use ringside::session::{Lane, Output, Session};
+use ringside::shell::LocalFiles;
 
 /// Events between printings, so that a long script shows its results as they come.
 const BUDGET: u64 = 10_000;
@@ -48,7 +50,10 @@ fn print(output: &Output, json: bool, out: &mut impl Write) -> io::Result<()> {
 
 /// Tells whether the script ran clean.
 fn run(script: &str, seed: u64, json: bool) -> io::Result<bool> {
-    let (mut session, mut out) = (Session::new(seed).without_snapshots(), io::BufWriter::new(io::stdout().lock()));
+    let (mut session, mut out) = (
+        Session::new(seed).without_snapshots().with_files(Rc::new(LocalFiles)),
+        io::BufWriter::new(io::stdout().lock()),
+    );
     let job = session.submit(script, Lane::Queue);
     while session.is_running(job) {
         session.hurry(job, &mut { BUDGET });

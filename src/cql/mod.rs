@@ -14,7 +14,7 @@ mod syntax;
 mod system;
 #[cfg(test)]
 mod tests;
-mod value;
+pub mod value;
 mod write;
 
 use std::rc::Rc;
@@ -27,8 +27,8 @@ use syntax::{Body, Path};
 
 pub use keys::{cell_text, clustering_text, key_text, partition_key, routing};
 pub use read::Select;
-pub use rows::{ColumnSpec, Rows};
-pub use syntax::{Quoted, Statement, is_keyword, parse};
+pub use rows::{ColumnSpec, Rows, grid};
+pub use syntax::{HASH_NOTE, Quoted, Statement, StringLiteral, curly_length, is_keyword, parse};
 pub use write::{Conditional, Write};
 
 /// The release whose behaviour was recorded, which `system.local` reports.

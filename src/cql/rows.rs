@@ -1,5 +1,6 @@
 //! Result sets, and cqlsh's table.
 
+use std::iter::repeat_n;
 use std::rc::Rc;
 
 use unicode_width::UnicodeWidthStr;
@@ -47,41 +48,34 @@ impl Rows {
         self.rows.iter().map(|row| row.iter().zip(&*self.columns).map(cell).collect()).collect()
     }
 
-    /// The heading, the rule and the rows, each ending in a newline.
-    pub fn grid(&self) -> String {
-        let name = |column: &ColumnSpec| Some(display(&Type::Text, &Bytes::from(&*column.name)));
-        let mut lines = self.text();
-        lines.insert(0, self.columns.iter().map(name).collect());
-        let mut widths = vec![0; self.columns.len()];
-        for line in &lines {
-            for (width, cell) in widths.iter_mut().zip(line) {
-                *width = cell.as_deref().unwrap_or("null").width().max(*width);
-            }
-        }
-        let mut grid = String::new();
-        for (number, line) in lines.iter().enumerate() {
-            for (index, (cell, width)) in line.iter().zip(&widths).enumerate() {
-                let cell = cell.as_deref().unwrap_or("null");
-                let padding = " ".repeat(width - cell.width());
-                let separator = if index == 0 { " " } else { " | " };
-                grid.extend(if number == 0 { [separator, cell, &padding] } else { [separator, &padding, cell] });
-            }
-            if number == 0 {
-                grid.truncate(grid.trim_end().len());
-                grid.push('\n');
-                grid += &widths.iter().map(|width| "-".repeat(width + 2)).collect::<Vec<_>>().join("+");
-            }
-            grid.push('\n');
-        }
-        grid
+    /// The columns' names as cqlsh prints them.
+    pub fn names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| display(&Type::Text, &Bytes::from(&*column.name))).collect()
     }
+}
 
-    /// What cqlsh prints, from the blank line before the table to the count of rows.
-    pub fn table(&self) -> String {
-        match self.description() {
-            Some(text) => text.to_string(),
-            None if self.is_conditional() => format!("\n{}", self.grid()),
-            None => format!("\n{}\n({} rows)", self.grid(), self.rows.len()),
+/// Appends cqlsh's table: the heading, the rule and the rows, each ending in a newline.
+pub fn grid(names: &[String], rows: &[Vec<Option<String>>], out: &mut String) {
+    let mut widths: Vec<usize> = names.iter().map(|name| name.width()).collect();
+    for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+        widths[column] = cell.as_deref().unwrap_or("null").width().max(widths[column]);
+    }
+    let separator = |column: usize| if column == 0 { " " } else { " | " };
+    for (column, name) in names.iter().enumerate() {
+        out.extend([separator(column), name]);
+        out.extend(repeat_n(' ', if column + 1 < names.len() { widths[column] - name.width() } else { 0 }));
+    }
+    for (column, width) in widths.iter().enumerate() {
+        out.push(if column == 0 { '\n' } else { '+' });
+        out.extend(repeat_n('-', width + 2));
+    }
+    for row in rows {
+        out.push('\n');
+        for (column, cell) in row.iter().map(|cell| cell.as_deref().unwrap_or("null")).enumerate() {
+            out.push_str(separator(column));
+            out.extend(repeat_n(' ', widths[column] - cell.width()));
+            out.push_str(cell);
         }
     }
+    out.push('\n');
 }

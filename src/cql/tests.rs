@@ -93,7 +93,9 @@ impl Database {
         let mut pages = Vec::new();
         match plan(&parse(text)?, &mut env)? {
             Plan::Schema(schema) => self.schema = schema,
-            Plan::Rows(rows) if rows.description().is_some() => return Ok(vec![rows.table()]),
+            Plan::Rows(rows) if rows.description().is_some() => {
+                return Ok(vec![rows.description().unwrap().to_string()]);
+            }
             Plan::Rows(rows) => pages.push(rows),
             Plan::Write(write) => {
                 let answers: Vec<_> = write.reads().iter().map(|command| self.answer(command)).collect();

@@ -49,6 +49,7 @@ pub struct Node {
     pub(super) drained: bool,
     pub(super) handoff_paused: bool,
     pub(super) repairs_started: u32,
+    pub(super) read_repairs: u64,
     pub(super) rounds: u32,
 }
 
@@ -93,6 +94,7 @@ impl Node {
             drained: false,
             handoff_paused: false,
             repairs_started: 0,
+            read_repairs: 0,
             rounds: 0,
         };
         node.tend_store(ctx);
@@ -215,6 +217,11 @@ impl Node {
 
     pub fn accepts_clients(&self) -> bool {
         self.accepts_clients
+    }
+
+    /// The reads coordinated here that found replicas disagreeing.
+    pub fn read_repairs(&self) -> u64 {
+        self.read_repairs
     }
 
     pub fn is_drained(&self) -> bool {

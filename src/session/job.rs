@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Session;
 use super::rewind::Rewind;
 use crate::model::{Result, Ticket, Time};
-use crate::shell::{Record, Script, Statement, Step, declare, is_declaration};
+use crate::shell::{Next, Record, Script, Statement, Step, Task, declare, is_declaration};
 use crate::sim::{Action, Outcome, Product};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,7 @@ struct Pending {
     ticket: Ticket,
     rest: std::vec::IntoIter<Action>,
     reply: Option<String>,
+    task: Option<Task>,
 }
 
 #[derive(Clone, Debug)]
@@ -115,7 +116,7 @@ impl Session {
             if job.id.0 <= suspended || (job.lane == Lane::Queue && queue_is_held) {
                 continue;
             } else if let Some((statement, started)) = job.collecting.take_if(|_| !in_background) {
-                self.conclude(index, &statement, Ticket::NONE, started, &Ok(Product::Nothing).into());
+                self.conclude(index, &statement, Ticket::NONE, started, &Ok(Product::Nothing).into(), "");
             } else if job.is_blocked() {
                 queue_is_held |= job.lane == Lane::Queue;
                 continue;
@@ -159,12 +160,27 @@ impl Session {
         let (id, prompt, started) =
             (self.jobs[index].id, self.shell.prompt(&self.world).into(), self.world.now().elapsed);
         let mut ticket = Ticket::NONE;
+        let pending = |rest, reply, task| Pending {
+            statement: statement.clone(),
+            started,
+            ticket: Ticket::NONE,
+            rest,
+            reply,
+            task,
+        };
         let result = match step {
             Ok(Step::Act(actions, reply)) if !actions.is_empty() => {
                 let mut rest = actions.into_iter();
-                ticket = rest.next().map_or(ticket, |action| self.act(action, &statement));
-                self.jobs[index].pending.push(Pending { statement: statement.clone(), started, ticket, rest, reply });
+                ticket = rest.next().map_or(ticket, |action| self.act(index, action, pending(rest, reply, None)));
                 None
+            }
+            Ok(Step::Drive(action, task)) => {
+                ticket = self.act(index, action, pending(Default::default(), None, Some(task)));
+                None
+            }
+            Ok(Step::Include(script)) => {
+                self.jobs[index].script.include(script);
+                Some(Ok(Product::Nothing))
             }
             Ok(Step::Collect) => {
                 self.jobs[index].collecting = Some((statement.clone(), started));
@@ -175,13 +191,26 @@ impl Session {
         };
         self.outputs.push(Output::Started(id, statement.clone(), prompt, ticket));
         if let Some(result) = result {
-            self.conclude(index, &statement, ticket, started, &result.into());
+            self.conclude(index, &statement, ticket, started, &result.into(), "");
         }
     }
 
-    fn act(&mut self, action: Action, statement: &Statement) -> Ticket {
-        self.rewind.log(self.world.time(), &statement.text, &action);
-        self.world.act(action, &mut self.sink)
+    fn act(&mut self, index: usize, action: Action, pending: Pending) -> Ticket {
+        // The rows of a COPY are logged as the statements they became, so that a replay needs no file.
+        let text = if let Action::Cql { text, .. } = &action { text.clone() } else { pending.statement.public_text() };
+        self.rewind.log(self.world.time(), &text, &action);
+        let known = self.sink.facts.len();
+        let ticket = self.world.act(action, &mut self.sink);
+        self.jobs[index].pending.push(Pending { ticket, ..pending });
+        self.show_facts(known);
+        ticket
+    }
+
+    /// Shows the tasks under way the facts from this index on.
+    pub(super) fn show_facts(&mut self, first: usize) {
+        for Pending { ticket, task, .. } in self.jobs.iter_mut().flat_map(|job| &mut job.pending) {
+            task.iter_mut().for_each(|task| task.observe(*ticket, &self.sink.facts[first..]));
+        }
     }
 
     fn deliver(&mut self, ticket: Ticket, outcome: &Outcome) {
@@ -191,21 +220,37 @@ impl Session {
             return;
         };
         let mut pending = self.jobs[index].pending.remove(position);
+        if let Some(task) = &mut pending.task {
+            return match task.resume(outcome, &self.shell, &self.world) {
+                Next::Act(action) => drop(self.act(index, action, pending)),
+                Next::Done(outcome, more) => {
+                    self.conclude(index, &pending.statement, ticket, pending.started, &outcome, &more)
+                }
+            };
+        }
         match (&outcome.result, pending.rest.next(), pending.reply.take()) {
-            (Ok(_), Some(action), reply) => {
-                let ticket = self.act(action, &pending.statement);
-                self.jobs[index].pending.push(Pending { ticket, reply, ..pending });
-            }
+            (Ok(_), Some(action), reply) => drop(self.act(index, action, Pending { reply, ..pending })),
             (Ok(Product::Nothing), _, Some(reply)) => {
                 let outcome = Outcome { result: Ok(Product::Note(reply)), ..outcome.clone() };
-                self.conclude(index, &pending.statement, ticket, pending.started, &outcome);
+                self.conclude(index, &pending.statement, ticket, pending.started, &outcome, "");
             }
-            _ => self.conclude(index, &pending.statement, ticket, pending.started, outcome),
+            _ => self.conclude(index, &pending.statement, ticket, pending.started, outcome, ""),
         }
     }
 
-    fn conclude(&mut self, index: usize, statement: &Statement, ticket: Ticket, started: Time, outcome: &Outcome) {
-        let (record, job) = (Rc::new(Record::new(statement, ticket, started, outcome, &self.world)), &self.jobs[index]);
+    /// `more` is printed after the outcome.
+    fn conclude(
+        &mut self,
+        index: usize,
+        statement: &Statement,
+        ticket: Ticket,
+        started: Time,
+        outcome: &Outcome,
+        more: &str,
+    ) {
+        let mut record = Record::new(statement, ticket, started, outcome, &self.shell, &self.world);
+        record.text.extend([if record.text.is_empty() || more.is_empty() { "" } else { "\n" }, more]);
+        let (record, job) = (Rc::new(record), &self.jobs[index]);
         if job.lane == Lane::Queue {
             self.shell.remember(statement, &record);
         }

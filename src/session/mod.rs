@@ -9,7 +9,7 @@ pub use job::{JobId, Lane, Output};
 pub use rewind::Entry;
 
 use crate::model::Time;
-use crate::shell::{Record, Shell};
+use crate::shell::{Files, Record, Shell};
 use crate::sim::{Blueprint, Fact, Sink, World};
 use job::Job;
 use rewind::Rewind;
@@ -48,6 +48,12 @@ impl Session {
     /// Takes no snapshots, so that seeking replays from the start. For those who never seek.
     pub fn without_snapshots(mut self) -> Session {
         self.rewind = Rewind::new(&self.world, false);
+        self
+    }
+
+    /// Says where SOURCE and COPY find their files. Until then there are none but those that COPY writes.
+    pub fn with_files(mut self, files: Rc<dyn Files>) -> Session {
+        self.shell.files = files;
         self
     }
 
@@ -120,9 +126,10 @@ impl Session {
         self.rewind.observe(&self.world);
         let replay = self.rewind.next_time().filter(|&time| time <= until);
         let allowed = SLICE_EVENTS.min(*budget);
-        let mut left = allowed;
+        let (mut left, known) = (allowed, self.sink.facts.len());
         let reached = self.world.run(replay.unwrap_or(until), &mut left, &mut self.sink);
         *budget -= allowed - left;
+        self.show_facts(known);
         if reached && replay.is_some() {
             self.rewind.replay_next(&mut self.world, &mut self.sink);
         }

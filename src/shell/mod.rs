@@ -3,22 +3,32 @@
 //! The shell never changes the world. It turns a statement into a [`Step`], which either prints something found by
 //! looking or names the actions to take, and turns their outcome into a [`Record`].
 
+mod assist;
 mod clients;
 mod cluster;
+mod copy;
 mod cqlsh;
 mod expect;
 mod faults;
+mod files;
 mod nodetool;
 mod record;
 mod script;
+mod sstabledump;
+mod task;
 mod words;
 mod workloads;
 
 use std::rc::Rc;
 
+pub use assist::{Completion, Style, highlight};
 pub use cluster::{declare, is_declaration};
+#[cfg(not(target_arch = "wasm32"))]
+pub use files::LocalFiles;
+pub use files::{Files, MemoryFiles};
 pub use record::{Failure, Record};
-pub use script::{Script, Statement};
+pub use script::{Script, Statement, is_unfinished};
+pub use task::{Next, Task};
 
 use crate::model::{Error, Result};
 use crate::sim::{Action, Product, Settings, World};
@@ -26,12 +36,16 @@ use expect::Results;
 use words::Words;
 
 /// What a statement comes to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Step {
     /// It only looked.
     Print(Product),
     /// Actions to take one after another, until one fails, and a line to print if the last has nothing to show.
     Act(Vec<Action>, Option<String>),
+    /// An action, whose outcome goes to the task.
+    Drive(Action, Task),
+    /// These statements come next.
+    Include(Script),
     /// Wait for the statements that were started with `&`.
     Collect,
 }
@@ -42,17 +56,31 @@ impl From<Action> for Step {
     }
 }
 
+impl Statement {
+    /// Its text as it may be kept or passed on: without a password.
+    pub fn public_text(&self) -> Rc<str> {
+        cqlsh::without_password(self)
+    }
+}
+
 /// What a person at the console has set up, as opposed to the state of the world.
 #[derive(Clone, Debug)]
 pub struct Shell {
     /// The client that statements go through.
     client: Rc<str>,
     results: Results,
+    switches: cqlsh::Switches,
+    pub files: Rc<dyn Files>,
 }
 
 impl Default for Shell {
     fn default() -> Shell {
-        Shell { client: Settings::DEFAULT_NAME.into(), results: Results::default() }
+        Shell {
+            client: Settings::DEFAULT_NAME.into(),
+            results: Results::default(),
+            switches: cqlsh::Switches::default(),
+            files: Rc::new(MemoryFiles::default()),
+        }
     }
 }
 
@@ -70,7 +98,7 @@ impl Shell {
     pub fn interpret(&mut self, statement: &Statement, world: &World) -> Result<Step> {
         let settings = self.settings(world);
         let Some(command) = statement.command else {
-            return Ok(Action::Cql { client: settings.name.clone(), text: statement.text.clone() }.into());
+            return Ok(self.cql(statement, world));
         };
         let words = &mut Words::after_command(command, &statement.text);
         let step = match command {
@@ -88,7 +116,10 @@ impl Shell {
             "fill" => workloads::fill(words, settings, world),
             "expect" => self.results.expect(words, world),
             "nodetool" => nodetool::run(words, settings, world),
-            "consistency" | "serial" => cqlsh::consistency(command, words, settings),
+            "sstabledump" => sstabledump::dump(words, settings, world),
+            "cqlsh" => cqlsh::connect(statement, words, settings, world),
+            "copy" => return copy::start(&statement.text, settings, &*self.files, world),
+            _ if cqlsh::COMMANDS.contains(&command) => self.cqlsh(command, statement, words, world),
             _ => faults::interpret(command, words, settings, world),
         }?;
         words.finish().map(|()| step)

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Statement, cqlsh};
+use super::{Shell, Statement, cqlsh};
+use crate::cql::HASH_NOTE;
 use crate::model::{Span, Ticket, Time};
 use crate::sim::{Outcome, Product, World};
 
@@ -36,19 +37,28 @@ pub struct Failure {
 
 impl Record {
     /// `started` is on the elapsed clock.
-    pub fn new(statement: &Statement, ticket: Ticket, started: Time, outcome: &Outcome, world: &World) -> Record {
+    pub fn new(
+        statement: &Statement,
+        ticket: Ticket,
+        started: Time,
+        outcome: &Outcome,
+        shell: &Shell,
+        world: &World,
+    ) -> Record {
         let rows = if let Ok(Product::Rows(rows)) = &outcome.result { Some(rows) } else { None };
         let end = world.now().elapsed;
-        Record {
+        let note =
+            statement.hash_comment.then(|| HASH_NOTE.to_string()).filter(|note| !outcome.warnings.contains(note));
+        let record = Record {
             line: statement.line,
             input: statement.text.clone(),
             time_us: end.0,
             ok: outcome.result.is_ok(),
-            text: cqlsh::print(statement, outcome, world),
+            text: String::new(),
             columns: rows.map(|rows| rows.columns.iter().map(|column| column.name.to_string()).collect()),
             types: rows.map(|rows| rows.columns.iter().map(|column| column.ty.to_string()).collect()),
             rows: rows.map(|rows| rows.text()),
-            warnings: outcome.warnings.clone(),
+            warnings: outcome.warnings.iter().cloned().chain(note).collect(),
             error: outcome
                 .result
                 .as_ref()
@@ -56,6 +66,7 @@ impl Record {
                 .map(|error| Failure { kind: error.kind.name(), message: error.message.clone() }),
             took: end - started,
             ticket,
-        }
+        };
+        Record { text: cqlsh::print(statement, &record, outcome, shell, world), ..record }
     }
 }

@@ -1,40 +1,29 @@
 //! Splits a script into statements. CQL ends with `;`, and a command with its line.
+//!
+//! It takes text as people paste it: with prompts, with `bin/` before a tool, and without the last semicolon.
 
+use std::ops::Range;
 use std::rc::Rc;
 
+use crate::cql;
+
 /// The words that begin a command. Anything else is CQL.
-pub(super) const COMMANDS: [&str; 31] = [
-    "add",
-    "client",
-    "cluster",
-    "config",
-    "consistency",
-    "corrupt",
-    "crash",
-    "cut",
-    "expect",
-    "fill",
-    "freeze",
-    "heal",
-    "latency",
-    "lose",
-    "node",
-    "nodetool",
-    "partition",
-    "peek",
-    "poweroff",
-    "run",
-    "serial",
-    "settle",
-    "skew",
-    "skip",
-    "slow",
-    "start",
-    "stop",
-    "traffic",
-    "until",
-    "via",
-    "wait",
+#[rustfmt::skip]
+pub(super) const COMMANDS: &[&str] = &[
+    "add", "client", "cluster", "config", "corrupt", "crash", "cut", "expect", "fill", "freeze", "heal", "latency",
+    "lose", "node", "partition", "peek", "poweroff", "run", "settle", "skew", "skip", "slow", "start", "stop",
+    "traffic", "until", "via", "wait",
+    "cqlsh", "nodetool", "sstabledump",
+    "capture", "clear", "cls", "consistency", "copy", "exit", "expand", "help", "history", "login", "paging", "quit",
+    "serial", "show", "source", "tracing",
+];
+
+pub(super) const TOOLS: [&str; 3] = ["cqlsh", "nodetool", "sstabledump"];
+
+#[rustfmt::skip]
+pub(super) const CQL_VERBS: [&str; 15] = [
+    "select", "insert", "update", "delete", "begin", "use", "create", "alter", "drop", "truncate", "describe", "desc",
+    "grant", "revoke", "list",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,14 +35,25 @@ pub struct Statement {
     pub command: Option<&'static str>,
     /// It was followed by `&`.
     pub background: bool,
+    /// The files that SOURCE went through to reach it, its own last.
+    pub sources: Vec<Rc<str>>,
+    /// A `#` comment stood beside it, the first in its script.
+    pub(super) hash_comment: bool,
+    /// The text ran out before the statement's end.
+    unfinished: bool,
 }
 
 /// The statements of a text, one at a time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Script {
     text: Rc<str>,
     position: usize,
     line: u32,
+    pub(super) sources: Vec<Rc<str>>,
+    /// Its statements come before the rest of this one's.
+    included: Option<Box<Script>>,
+    /// `Some` from the first `#` comment on, and true once a statement has carried the news.
+    hash_reported: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,56 +62,177 @@ enum Ending {
     Line,
     /// As a line, but `--` begins an option.
     ToolLine,
+    /// As a line, unless its clauses plainly go on.
+    Copy,
+    /// A word that is neither CQL nor a command. It must not swallow the statements after it.
+    Mistyped,
+}
+
+/// Whether a console should wait for another line before running `text`.
+pub fn is_unfinished(text: &str) -> bool {
+    Script::new(text).last().is_some_and(|statement| statement.unfinished)
 }
 
 /// The length of the comment that `text` starts with, if it does.
-fn comment_length(text: &str) -> Option<usize> {
-    if text.starts_with("/*") {
-        Some(text[2..].find("*/").map_or(text.len(), |end| end + 4))
-    } else {
-        (text.starts_with("--") || text.starts_with("//") || text.starts_with('#'))
-            .then(|| text.find('\n').unwrap_or(text.len()))
+pub(super) fn comment_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'/', b'*', ..] => Some(text[2..].find("*/").map_or(text.len(), |end| end + 4)),
+        [b'-', b'-', ..] | [b'/', b'/', ..] | [b'#', ..] => Some(line_length(text)),
+        _ => None,
     }
 }
 
-fn first_word(text: &str) -> &str {
-    &text[..text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len())]
+/// The length of the quoted run that `text` starts with, if it does. An unclosed one takes all the text.
+pub(super) fn quoted_length(text: &str) -> Option<usize> {
+    let closed_by = |quote: &str| text[quote.len()..].find(quote).map(|end| end + 2 * quote.len());
+    let length = match text.chars().next()? {
+        '\'' | '"' => closed_by(&text[..1]),
+        '$' if text.starts_with("$$") => closed_by("$$"),
+        '‘' | '’' | '“' | '”' => cql::curly_length(text),
+        _ => return None,
+    };
+    Some(length.unwrap_or(text.len()))
 }
 
-/// The length of the statement that `text` starts with.
-fn statement_length(text: &str, ending: Ending) -> usize {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    let mut in_batch = first_word(text).eq_ignore_ascii_case("begin");
-    let limit = if ending == Ending::Semicolon { text.len() } else { text.find('\n').unwrap_or(text.len()) };
-    while at < limit {
-        let closing =
-            |quote: &str| text[at + quote.len()..limit].find(quote).map_or(limit - at, |end| end + 2 * quote.len());
-        at += match bytes[at] {
-            b'\'' => closing("'"),
-            b'"' => closing("\""),
-            b'$' if text[at..].starts_with("$$") => closing("$$"),
-            b';' if !in_batch => return at + 1,
-            b'-' if ending == Ending::ToolLine => 1,
-            b'-' | b'/' | b'#' => match comment_length(&text[at..]) {
+fn line_length(text: &str) -> usize {
+    text.find(['\n', '\r']).unwrap_or(text.len())
+}
+
+pub(super) fn first_word(text: &str) -> &str {
+    &text[..text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()]
+}
+
+pub(super) fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
+    words.iter().copied().find(|known| known.eq_ignore_ascii_case(word))
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
+}
+
+/// The length of a leading `cqlsh>`, `cqlsh:demo>` or `cassandra@cqlsh>`.
+fn prompt_length(text: &str) -> Option<usize> {
+    let length = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_@:".contains(byte)).count();
+    let prompt = text[length..].starts_with('>').then(|| &text[..length])?;
+    (prompt.rsplit('@').next()?.split(':').next() == Some("cqlsh")).then_some(length + 1)
+}
+
+/// The length of a shell's `$ `, or of the directories before a tool's name.
+fn shell_prefix_length(text: &str) -> Option<usize> {
+    let path = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_./~$-".contains(byte)).count();
+    let directories =
+        text[..path].rfind('/').map(|slash| slash + 1).filter(|start| TOOLS.contains(&&text[*start..path]));
+    directories.or(text.starts_with("$ ").then_some(2))
+}
+
+/// Where a statement ends, and the `...` prompts within it.
+#[derive(Default)]
+struct Extent {
+    length: usize,
+    unfinished: bool,
+    prompts: Vec<Range<usize>>,
+}
+
+impl Ending {
+    /// Whether the statement in `before` ends at the line break that `after` starts with.
+    fn stops_between(self, before: &str, after: &str) -> bool {
+        let next = after.trim_start_matches(is_blank);
+        let word = first_word(next.trim_start_matches(['.', ' ']));
+        match self {
+            _ if prompt_length(next).is_some() => true,
+            Ending::Semicolon => false,
+            Ending::Line | Ending::ToolLine => true,
+            Ending::Copy if is_open(before) => false,
+            Ending::Copy => {
+                !next.starts_with('(')
+                    && !next.starts_with(')')
+                    && among(&["from", "to", "with", "and"], word).is_none()
+            }
+            Ending::Mistyped => among(COMMANDS, word).or(among(&CQL_VERBS, word)).is_some(),
+        }
+    }
+}
+
+/// Whether a COPY so far ends in a word or sign that something must follow.
+fn is_open(text: &str) -> bool {
+    let last = text.trim_end().rsplit(char::is_whitespace).next().unwrap_or_default();
+    last.ends_with(['(', ',', '=']) || among(&["from", "to", "with", "and"], last).is_some()
+}
+
+fn measure(text: &str, ending: Ending) -> Extent {
+    let one_line = matches!(ending, Ending::Line | Ending::ToolLine | Ending::Mistyped);
+    let (mut extent, mut in_batch) = (Extent::default(), first_word(text).eq_ignore_ascii_case("begin"));
+    let mut line_end = if one_line { line_length(text) } else { text.len() };
+    while let Some(c) = text[extent.length..].chars().next() {
+        let (before, rest) = text.split_at(extent.length);
+        extent.length += match c {
+            ';' if !in_batch => return Extent { length: extent.length + 1, ..extent },
+            '\n' | '\r' if ending.stops_between(before, rest) => return extent,
+            '\n' | '\r' => {
+                let indent = rest.len() - rest.trim_start_matches(is_blank).len();
+                let prompt =
+                    ["...", "…"].into_iter().find(|prompt| rest[indent..].starts_with(prompt)).map_or(0, str::len);
+                if prompt > 0 {
+                    let line_start = rest[..indent].rfind(['\n', '\r']).unwrap_or(0) + 1;
+                    let space = usize::from(rest[indent + prompt..].starts_with(' '));
+                    extent.prompts.push(before.len() + line_start..before.len() + indent + prompt + space);
+                }
+                line_end =
+                    line_end.max(before.len() + indent + if one_line { line_length(&rest[indent..]) } else { 0 });
+                indent + prompt
+            }
+            '-' if ending == Ending::ToolLine => 1,
+            '-' | '/' | '#' => match comment_length(rest) {
                 Some(length) if ending == Ending::Semicolon => length,
-                Some(_) if at > 0 && bytes[at - 1].is_ascii_whitespace() => return at,
+                Some(_) if before.ends_with(is_blank) => return extent,
                 _ => 1,
             },
-            byte if in_batch && byte.is_ascii_alphabetic() => {
-                let word = first_word(&text[at..]);
-                in_batch = !(word.eq_ignore_ascii_case("apply")
-                    && first_word(text[at + 5..].trim_start()).eq_ignore_ascii_case("batch"));
+            'a'..='z' | 'A'..='Z' => {
+                let word = first_word(rest);
+                let next = || first_word(rest[word.len()..].trim_start_matches(|c| is_blank(c) || c == '.'));
+                in_batch = in_batch && !(word.eq_ignore_ascii_case("apply") && next().eq_ignore_ascii_case("batch"));
                 word.len()
             }
-            _ => 1,
+            _ => quoted_length(&text[extent.length..line_end]).unwrap_or(c.len_utf8()),
         };
     }
-    limit
+    Extent { unfinished: ending == Ending::Semicolon || (ending == Ending::Copy && is_open(text)), ..extent }
+}
+
+/// The length of the lines that follow a COPY FROM STDIN, through the `\.` that ends them.
+fn input_length(text: &str) -> Option<usize> {
+    let mut length = 0;
+    text.split_inclusive('\n').find_map(|line| {
+        length += line.len();
+        matches!(line.trim(), "\\." | ".").then_some(length)
+    })
+}
+
+/// A COPY, and the lines of input after it without the one that ends them.
+pub(super) fn split_input(text: &str) -> (&str, &str) {
+    let (command, rest) = text.split_at(measure(text, Ending::Copy).length);
+    let input = rest.split_once('\n').map_or("", |(_, input)| input);
+    (
+        command,
+        if input_length(input).is_some() {
+            input.trim_end().trim_end_matches('.').trim_end_matches('\\')
+        } else {
+            input
+        },
+    )
 }
 
 impl Script {
     pub fn new(text: &str) -> Script {
-        Script { text: text.into(), position: 0, line: 1 }
+        Script { text: text.into(), position: 0, line: 1, sources: Vec::new(), included: None, hash_reported: None }
+    }
+
+    /// Puts another script's statements next.
+    pub fn include(&mut self, other: Script) {
+        match &mut self.included {
+            Some(included) => included.include(other),
+            None => self.included = Some(Box::new(other)),
+        }
     }
 
     fn rest(&self) -> &str {
@@ -125,38 +246,75 @@ impl Script {
 
     fn skip_blank(&mut self) {
         loop {
+            self.advance(self.rest().len() - self.rest().trim_start_matches(|c| is_blank(c) || c == ';').len());
+            self.notice_hash();
             let rest = self.rest();
-            let blank =
-                rest.len() - rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';' || c == '\u{feff}').len();
-            match blank + comment_length(&rest[blank..]).unwrap_or(0) {
-                0 => return,
-                length => self.advance(length),
-            }
+            let Some(length) =
+                comment_length(rest).or_else(|| prompt_length(rest)).or_else(|| shell_prefix_length(rest))
+            else {
+                return;
+            };
+            self.advance(length);
         }
     }
+
+    fn notice_hash(&mut self) {
+        if self.rest().trim_start_matches([' ', '\t']).starts_with('#') {
+            self.hash_reported.get_or_insert(false);
+        }
+    }
+
+    fn own_next(&mut self) -> Option<Statement> {
+        self.skip_blank();
+        let (rest, line) = (Some(self.rest()).filter(|rest| !rest.is_empty())?, self.line);
+        let verb = among(&CQL_VERBS, first_word(rest));
+        let command = if verb.is_some() {
+            None
+        } else {
+            among(COMMANDS, first_word(rest)).or(rest.starts_with('?').then_some("?"))
+        };
+        let ending = match command.or(verb) {
+            None => Ending::Mistyped,
+            Some("copy") => Ending::Copy,
+            Some(tool) if TOOLS.contains(&tool) => Ending::ToolLine,
+            Some("desc" | "describe") => Ending::Line,
+            Some(word) if verb.is_some() || word == "peek" => Ending::Semicolon,
+            Some(_) => Ending::Line,
+        };
+        let Extent { mut length, mut unfinished, prompts } = measure(rest, ending);
+        if ending == Ending::Copy && super::copy::reads_input(&rest[..length]) {
+            let input = input_length(&rest[length..]);
+            (length, unfinished) = (input.map_or(rest.len(), |input| length + input), input.is_none());
+        }
+        let (text, after) = rest.split_at(length);
+        let after_mark = after.trim_start_matches([' ', '\t']).strip_prefix('&');
+        let before_mark = text.trim_end().strip_suffix('&');
+        let background = after_mark.or(before_mark).is_some();
+        let (text, length) =
+            (without(before_mark.unwrap_or(text), &prompts), rest.len() - after_mark.unwrap_or(after).len());
+        self.advance(length);
+        self.notice_hash();
+        let hash_comment =
+            command.is_none() && self.hash_reported.as_mut().is_some_and(|reported| !std::mem::replace(reported, true));
+        Some(Statement { line, text, command, background, sources: self.sources.clone(), hash_comment, unfinished })
+    }
+}
+
+fn without(text: &str, prompts: &[Range<usize>]) -> Rc<str> {
+    let Some(last) = prompts.last() else { return text.trim_end().into() };
+    let starts = std::iter::once(0).chain(prompts.iter().map(|prompt| prompt.end));
+    let kept: String = starts.zip(prompts).map(|(start, prompt)| &text[start..prompt.start]).collect();
+    (kept + text.get(last.end..).unwrap_or_default()).trim_end().into()
 }
 
 impl Iterator for Script {
     type Item = Statement;
 
     fn next(&mut self) -> Option<Statement> {
-        self.skip_blank();
-        let (rest, line) = (self.rest(), self.line);
-        let word = first_word(rest);
-        let command = COMMANDS.into_iter().find(|command| command.eq_ignore_ascii_case(word));
-        let ending = match command {
-            None | Some("peek") => Ending::Semicolon,
-            Some("nodetool") => Ending::ToolLine,
-            Some(_) => Ending::Line,
-        };
-        let (text, after) = rest.split_at(statement_length(rest, ending));
-        let after_mark = after.trim_start_matches([' ', '\t']).strip_prefix('&');
-        let before_mark = text.trim_end().strip_suffix('&');
-        let background = after_mark.or(before_mark).is_some();
-        let (text, length) =
-            (before_mark.unwrap_or(text).trim_end().into(), rest.len() - after_mark.unwrap_or(after).len());
-        self.advance(length);
-        (length > 0).then_some(Statement { line, text, command, background })
+        self.included.as_mut().and_then(Iterator::next).or_else(|| {
+            self.included = None;
+            self.own_next()
+        })
     }
 }
 
@@ -166,6 +324,10 @@ mod tests {
 
     fn split(text: &str) -> Vec<(u32, String, bool)> {
         Script::new(text).map(|statement| (statement.line, statement.text.to_string(), statement.background)).collect()
+    }
+
+    fn texts(text: &str) -> Vec<String> {
+        split(text).into_iter().map(|(_, text, _)| text).collect()
     }
 
     #[test]
@@ -184,6 +346,40 @@ mod tests {
     #[test]
     fn a_batch_is_one_statement() {
         let batch = "BEGIN BATCH INSERT INTO t (apply) VALUES (1); DELETE FROM t WHERE k = 2; APPLY BATCH;";
-        assert_eq!(split(&format!("{batch} heal")), [(1, batch.to_string(), false), (1, "heal".to_string(), false)]);
+        assert_eq!(texts(&format!("{batch} heal")), [batch, "heal"]);
+    }
+
+    #[test]
+    fn prompts_and_paths_are_left_out() {
+        let pasted = "\u{feff}$ ./bin/cqlsh\r\ncqlsh> USE k\r\nme@cqlsh:k> SELECT '\n...'\r\n     ... FROM t;\r\ncqlsh:k>\u{a0}DESC t\r\nbin/nodetool ring";
+        assert_eq!(texts(pasted), ["cqlsh", "USE k", "SELECT '\n...'\r\nFROM t;", "DESC t", "nodetool ring"]);
+        assert_eq!(texts("SELECT ‘a;b’; USE k;"), ["SELECT ‘a;b’;", "USE k;"]);
+    }
+
+    #[test]
+    fn a_mistyped_word_swallows_no_other_statement() {
+        assert_eq!(
+            texts("crahs n3's\nrun 5s\nSELEKT *\nFROM t;\nheal"),
+            ["crahs n3's", "run 5s", "SELEKT *\nFROM t;", "heal"]
+        );
+    }
+
+    #[test]
+    fn copy_runs_over_lines_and_takes_its_input() {
+        let (long, input) = ("COPY t (a,\n b\n)\nFROM 'x;y'\nWITH HEADER = true", "COPY t FROM STDIN;\n1,it's\n\\.");
+        assert_eq!(texts(&format!("{long}\n{input}\nheal")), [long, input, "heal"]);
+    }
+
+    #[test]
+    fn a_console_waits_only_for_what_is_open() {
+        for open in
+            ["SELECT * FROM t", "heal\nINSERT ';", "BEGIN BATCH DELETE x;", "COPY t FROM STDIN;\n1", "peek n1 SELECT"]
+        {
+            assert!(is_unfinished(open), "{open}");
+        }
+        for closed in ["", "-- why", "USE k; -- why", "nodetool status", "DESCRIBE TABLES", "oops", "COPY t TO STDOUT"]
+        {
+            assert!(!is_unfinished(closed), "{closed}");
+        }
     }
 }

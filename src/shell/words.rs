@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
-use crate::model::{Error, NodeId, Result, Span, Table};
+use crate::model::{Error, NodeId, Result, Schema, Span, Table};
 use crate::sim::{Settings, World};
 
 /// Words are separated by white space, and may be quoted to hold some.
@@ -71,6 +71,10 @@ impl<'a> Words<'a> {
     }
 
     pub fn next(&mut self) -> Option<&'a str> {
+        self.next_as_written().map(unquoted)
+    }
+
+    pub fn next_as_written(&mut self) -> Option<&'a str> {
         let text = self.rest.trim_start();
         let mut quote = None;
         let ends = |c: char| {
@@ -79,7 +83,7 @@ impl<'a> Words<'a> {
         };
         let (word, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
         self.rest = rest;
-        (!word.is_empty()).then(|| unquoted(word))
+        (!word.is_empty()).then_some(word)
     }
 
     /// Takes the next word if `read` accepts it.
@@ -190,15 +194,23 @@ pub(super) fn named_table(name: Option<&str>, settings: &Settings, world: &World
         Some((keyspace, table)) => (Some(keyspace), Some(table)),
         None => (settings.keyspace.as_deref(), name),
     };
+    only_table(keyspace, table, world.schema())
+}
+
+/// The one table that fits what is given of its name.
+pub(super) fn only_table(keyspace: Option<&str>, table: Option<&str>, schema: &Schema) -> Result<Rc<Table>> {
     let is_called = |name: &str, given: Option<&str>| {
         given.is_none_or(|given| name == unquoted(given) || name == given.to_lowercase())
     };
     let mut found =
-        world.schema().tables().filter(|other| is_called(&other.keyspace, keyspace) && is_called(&other.name, table));
-    match (found.next(), found.next(), name) {
+        schema.tables().filter(|other| is_called(&other.keyspace, keyspace) && is_called(&other.name, table));
+    match (found.next(), found.next(), table) {
         (Some(table), None, _) => Ok(table.clone()),
         (Some(_), Some(_), _) => Err(Error::usage("Several tables fit. Name one as KEYSPACE.TABLE.")),
-        (None, _, Some(name)) => Err(Error::usage(format!("There is no table {name}."))),
+        (None, _, Some(name)) => {
+            let keyspace = keyspace.map_or(String::new(), |keyspace| format!("{keyspace}."));
+            Err(Error::usage(format!("There is no table {keyspace}{name}.")))
+        }
         (None, _, None) => Err(Error::usage("There is no table yet. Create one first.")),
     }
 }

@@ -37,6 +37,7 @@ struct Call {
     retried: bool,
     deadline: Time,
     rows: Option<Rows>,
+    pages: u32,
     warnings: Vec<String>,
 }
 
@@ -175,7 +176,19 @@ impl World {
     ) {
         let (deadline, rows, warnings) = Default::default();
         self.send(
-            Call { ticket, caller, settings, query, plan, attempts: 0, retried: false, deadline, rows, warnings },
+            Call {
+                ticket,
+                caller,
+                settings,
+                query,
+                plan,
+                attempts: 0,
+                retried: false,
+                deadline,
+                rows,
+                pages: 0,
+                warnings,
+            },
             sink,
         );
     }
@@ -226,6 +239,7 @@ impl World {
                 self.drivers.configure(Rc::new(Settings { keyspace: Some(keyspace), ..Settings::clone(current) }));
             }
             Response::Rows(page, paging_state) => {
+                call.pages += 1;
                 match &mut call.rows {
                     Some(rows) => rows.rows.extend(page.rows),
                     None => call.rows = Some(page),
@@ -262,12 +276,12 @@ impl World {
     }
 
     fn conclude(&mut self, call: Call, result: Result<()>, sink: &mut Sink) {
-        let Call { ticket, caller, settings, plan, rows, warnings, .. } = call;
+        let Call { ticket, caller, settings, plan, rows, pages, warnings, .. } = call;
         let cells = rows.iter().flat_map(|rows| rows.rows.iter().flatten().flatten());
         let told = cells.map(|cell| &cell[..]).chain(result.as_ref().err().map(|error| error.message.as_bytes()));
         self.digest = told.map(|bytes| murmur3(bytes).0 as u64).fold(self.digest, mix);
         let product = rows.filter(|_| caller != Caller::Connect).map_or(Product::Nothing, Product::Rows);
-        let outcome = Outcome { result: result.map(|()| product), warnings, coordinator: plan.first().copied() };
+        let outcome = Outcome { result: result.map(|()| product), warnings, coordinator: plan.first().copied(), pages };
         if caller == Caller::Connect && outcome.result.is_ok() {
             self.drivers.configure(settings);
         }

@@ -68,6 +68,8 @@ pub struct Outcome {
     pub warnings: Vec<String>,
     /// The node that a statement was last sent to.
     pub coordinator: Option<NodeId>,
+    /// How many pages its rows came in.
+    pub pages: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +85,7 @@ pub enum Product {
 
 impl From<Result<Product>> for Outcome {
     fn from(result: Result<Product>) -> Outcome {
-        Outcome { result, warnings: Vec::new(), coordinator: None }
+        Outcome { result, warnings: Vec::new(), coordinator: None, pages: 0 }
     }
 }
 

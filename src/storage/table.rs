@@ -1,14 +1,15 @@
 //! One table's memtables and SSTables on one node.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::bloom::KeyHash;
 use super::commitlog::LogPosition;
 use super::disk::{Directory, Snapshot};
-use super::scan::Run;
+use super::scan::{Run, Scan};
 use super::{Memtable, Probe, Read, SsTable};
-use crate::model::{DecoratedKey, Second, Span, Table, Timestamp, murmur3};
+use crate::model::{DecoratedKey, Second, Span, Table, Timestamp, TokenRange, murmur3};
 
 #[derive(Clone, Debug)]
 pub struct TableStore {
@@ -90,7 +91,8 @@ impl TableCounters {
 }
 
 impl TableStore {
-    pub(super) fn new(definition: Rc<Table>, durable_writes: bool, now: Second) -> TableStore {
+    /// Empty.
+    pub fn new(definition: Rc<Table>, durable_writes: bool, now: Second) -> TableStore {
         TableStore {
             definition,
             counters: TableCounters::default(),
@@ -141,6 +143,24 @@ impl TableStore {
 
     pub fn snapshots(&self) -> &[Snapshot] {
         &self.snapshots
+    }
+
+    /// Of the files that only snapshots still hold.
+    pub fn snapshot_bytes(&self) -> u64 {
+        let files = self.snapshots.iter().flat_map(|snapshot| snapshot.sstables.iter());
+        let gone = files.filter(|files| self.sstable(files.generation).is_none());
+        gone.map(|files| (files.generation, files.bytes())).collect::<BTreeMap<_, _>>().values().sum()
+    }
+
+    /// The generations that compaction found damaged, and now leaves alone.
+    pub fn suspects(&self) -> &[u32] {
+        &self.suspects
+    }
+
+    /// Distinct keys in memtables and SSTables, those with only tombstones included.
+    pub fn partition_count(&self) -> u64 {
+        let mut scan = Scan::new(self.runs(), TokenRange::ALL, None);
+        std::iter::from_fn(|| scan.advance()).count() as u64
     }
 
     /// Of the live SSTables.

@@ -26,7 +26,7 @@ pub struct Token<'a> {
 }
 
 const CURLY_NOTE: &str = "Curly quotes were read as straight ones. Cassandra 5.0 would refuse this statement.";
-const HASH_NOTE: &str = "# was read as the start of a comment. Cassandra 5.0 would refuse it: use -- or //.";
+pub const HASH_NOTE: &str = "# was read as the start of a comment. Cassandra 5.0 would refuse it: use -- or //.";
 
 /// A syntax error at a byte offset, placed as Cassandra places it: lines count from 1 and columns from 0.
 #[cold]
@@ -71,7 +71,7 @@ pub fn tokenize<'a>(source: &'a str, notes: &mut Vec<&'static str>) -> Result<Ve
                 open @ ('‘' | '’' | '“' | '”') => {
                     note(CURLY_NOTE);
                     let kind = if matches!(open, '‘' | '’') { Kind::String } else { Kind::QuotedName };
-                    (Some(kind), curly(rest, kind).ok_or_else(|| unclosed("string"))?)
+                    (Some(kind), curly_length(rest).ok_or_else(|| unclosed("string"))?)
                 }
                 blank if blank.is_whitespace() || matches!(blank, '\u{feff}' | '\u{200b}') => (None, blank.len_utf8()),
                 other => (Some(Kind::Symbol), other.len_utf8()),
@@ -99,8 +99,8 @@ fn quoted(text: &str, quote: char) -> Option<usize> {
 }
 
 /// The length of a run in curly quotes. A quote before a letter is an apostrophe, as in ‘O’Brien’.
-fn curly(text: &str, kind: Kind) -> Option<usize> {
-    let closers = if kind == Kind::String { ['’', '‘', '\''] } else { ['”', '“', '"'] };
+pub fn curly_length(text: &str) -> Option<usize> {
+    let closers = if text.starts_with(['‘', '’']) { ['’', '‘', '\''] } else { ['”', '“', '"'] };
     let ends = text.char_indices().skip(1).filter(|(_, c)| closers.contains(c)).map(|(at, c)| at + c.len_utf8());
     ends.into_iter().find(|&end| !text[end..].starts_with(char::is_alphanumeric))
 }

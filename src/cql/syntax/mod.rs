@@ -10,5 +10,6 @@ mod names;
 mod parser;
 
 pub use ast::*;
+pub use lexer::{HASH_NOTE, curly_length};
 pub use names::{Quoted, StringLiteral, is_keyword};
 pub use parser::{parse, parse_term};

@@ -20,7 +20,7 @@ pub use literal::{from_text, validate};
 pub use number::{Decimal, Number, integer};
 pub use order::{Order, compare, order};
 pub use pack::{pack, part_type, parts};
-pub use print::{display, hex, plain_text};
+pub use print::{display, hex, plain_text, rounded};
 
 use crate::model::Bytes;
 

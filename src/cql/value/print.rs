@@ -47,7 +47,7 @@ fn shown(ty: &Type, bytes: &Bytes, quote: &str) -> String {
         Type::Blob => format!("0x{}", hex(bytes)),
         _ if bytes.is_empty() => String::new(),
         Type::Boolean => (if bytes[0] == 0 { "False" } else { "True" }).into(),
-        Type::Float | Type::Double => rounded(Number::read(ty, bytes).to_f64()),
+        Type::Float | Type::Double => rounded(Number::read(ty, bytes).to_f64(), 5),
         Type::Timestamp if !temporal::is_printable(integer(bytes)) => quoted(integer(bytes).to_string()),
         Type::Date if !temporal::is_printable(temporal::millis(ty, bytes)) => {
             (temporal::millis(ty, bytes) / temporal::MILLIS_PER_DAY).to_string()
@@ -100,13 +100,13 @@ fn escaped(text: String) -> String {
     text.chars().map(spell).collect()
 }
 
-/// C's `%g` with five digits, or with five places after the point where that needs no exponent.
-fn rounded(value: f64) -> String {
+/// C's `%g` with so many digits, or with so many places after the point where that needs no exponent.
+pub fn rounded(value: f64, precision: i32) -> String {
     if !value.is_finite() {
         return Number::Double(value).to_string();
     }
     let magnitude = if value.abs() > f64::EPSILON { libm::log10(value.abs()) as i32 } else { i32::MIN };
-    let digits = if (-4..5).contains(&magnitude) { 6 + magnitude } else { 5 };
+    let digits = if (-4..precision).contains(&magnitude) { precision + 1 + magnitude } else { precision }.max(1);
     let scientific = format!("{value:.*e}", digits as usize - 1);
     let (mantissa, exponent) = scientific.split_once('e').unwrap_or_default();
     let exponent: i32 = exponent.parse().unwrap_or(0);

@@ -141,6 +141,7 @@ impl Read {
         if repairs.is_empty() {
             return self.finish(merged, op);
         }
+        op.node.read_repairs += 1;
         self.phase = Phase::Repairing(merged, repairs.iter().map(|(replica, _)| *replica).collect());
         self.may_speculate = false;
         let left = self.time_left(op);

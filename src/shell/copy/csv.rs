@@ -1,0 +1,135 @@
+//! cqlsh's dialect of CSV. Its escape character works outside quotes too, which no CSV crate allows.
+//!
+//! Where cqlsh would silently change a field that does not fit the dialect, reading it here is an error.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub delimiter: char,
+    pub quote: char,
+    /// When this is the quote, quotes are doubled.
+    pub escape: char,
+}
+
+pub struct Record<'a> {
+    /// Where it starts, counting from 1.
+    pub line: u32,
+    pub text: &'a str,
+    pub fields: Result<Vec<String>, String>,
+}
+
+fn is_line_end(c: char) -> bool {
+    matches!(c, '\r' | '\n')
+}
+
+impl Dialect {
+    /// Reads the record at the start of `text`, and moves `text` and `line` past it. Skips empty lines.
+    pub fn read<'a>(self, text: &mut &'a str, line: &mut u32) -> Option<Record<'a>> {
+        let lines = |text: &str| (text.matches(is_line_end).count() - text.matches("\r\n").count()) as u32;
+        let start = text.trim_start_matches(is_line_end);
+        *line += lines(&text[..text.len() - start.len()]);
+        *text = start;
+        if start.is_empty() {
+            return None;
+        }
+        let (mut fields, mut problem) = (Vec::new(), None);
+        loop {
+            fields.push(self.field(text, &mut problem));
+            let Some(rest) = text.strip_prefix(self.delimiter) else { break };
+            *text = rest;
+        }
+        let record =
+            Record { line: *line, text: &start[..start.len() - text.len()], fields: problem.map_or(Ok(fields), Err) };
+        *line += lines(record.text);
+        Some(record)
+    }
+
+    fn field(self, text: &mut &str, problem: &mut Option<String>) -> String {
+        let Dialect { delimiter, quote, escape } = self;
+        let mut complain = |message: String| *problem = problem.take().or(Some(message));
+        let ends = |c: char| c == delimiter || is_line_end(c);
+        let (mut field, mut quoted) = (String::new(), text.starts_with(quote));
+        let mut chars = text[if quoted { quote.len_utf8() } else { 0 }..].chars();
+        while let Some(c) = chars.clone().next().filter(|c| quoted || !ends(*c)) {
+            chars.next();
+            let next = chars.clone().next();
+            if quoted && c == quote {
+                if next == Some(quote) {
+                    if escape != quote {
+                        complain(format!(
+                            "A quote is doubled, but quotes are escaped with {escape}. Add ESCAPE = '{quote}'"
+                        ));
+                    }
+                    field.extend(chars.next());
+                } else if next.is_none_or(ends) {
+                    quoted = false;
+                } else {
+                    complain(format!("Text follows a closing quote. Is {delimiter:?} the DELIMITER?"));
+                    quoted = false;
+                }
+            } else if c == escape && escape != quote {
+                if !next.is_some_and(|next| [quote, escape, delimiter].contains(&next)) {
+                    complain(format!("A {escape} escapes nothing. If it is plain text, add ESCAPE = '{quote}'"));
+                    continue;
+                }
+                field.extend(chars.next());
+            } else {
+                if c == quote && !field.is_empty() && field.trim().is_empty() {
+                    complain("A space comes before an opening quote".into());
+                }
+                field.push(c);
+            }
+        }
+        if quoted {
+            complain("A quote is never closed, so the rest of the file was taken for one field".into());
+        }
+        *text = chars.as_str();
+        field
+    }
+
+    pub fn write(self, fields: &mut dyn Iterator<Item = String>, out: &mut String) {
+        let Dialect { delimiter, quote, escape } = self;
+        for (index, field) in fields.enumerate() {
+            out.extend((index > 0).then_some(delimiter));
+            let quoted = field.contains(|c| c == delimiter || is_line_end(c) || (c == quote && escape == quote));
+            out.extend(quoted.then_some(quote));
+            for c in field.chars() {
+                out.extend((c == quote || c == escape).then_some(escape));
+                out.push(c);
+            }
+            out.extend(quoted.then_some(quote));
+        }
+        out.push('\n');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DEFAULT: Dialect = Dialect { delimiter: ',', quote: '"', escape: '\\' };
+
+    fn read(dialect: Dialect, mut text: &str) -> Vec<(u32, Result<Vec<String>, String>)> {
+        let mut line = 1;
+        std::iter::from_fn(|| dialect.read(&mut text, &mut line)).map(|record| (record.line, record.fields)).collect()
+    }
+
+    #[test]
+    fn what_is_written_reads_back() {
+        let fields = ["", "a,b", "\"q\"", "back\\slash", "two\r\nlines", " é ", "'"].map(String::from).to_vec();
+        for dialect in [DEFAULT, Dialect { escape: '"', ..DEFAULT }, Dialect { delimiter: '§', quote: '\'', ..DEFAULT }]
+        {
+            let mut text = "\r\n".to_string();
+            (0..2).for_each(|_| dialect.write(&mut fields.iter().cloned(), &mut text));
+            assert_eq!(read(dialect, &text), [(2, Ok(fields.clone())), (4, Ok(fields.clone()))]);
+        }
+    }
+
+    #[test]
+    fn a_field_that_cqlsh_would_change_spoils_only_its_own_row() {
+        for bad in [r#"1,"say ""hi""""#, r"1,C:\temp", r#"1,"a"b"#, r#"1, "a,b""#, r"1,a\"] {
+            let records = read(DEFAULT, &format!("{bad}\n2,b"));
+            assert!(records[0].1.is_err(), "{bad}");
+            assert_eq!(records[1], (2, Ok(vec!["2".into(), "b".into()])));
+        }
+    }
+}
