@@ -12,4 +12,6 @@ pub mod session;
 pub mod shell;
 pub mod sim;
 pub mod storage;
+#[cfg(target_arch = "wasm32")]
+pub mod ui;
 pub mod view;

@@ -1,7 +1,7 @@
-//! Made-up statements for any table, for workloads and bulk rows.
+//! Made-up statements for any table, for workloads, bulk rows and the page's buttons.
 
 use crate::cql::Quoted;
-use crate::model::{Column, ColumnKind, Error, Result, Table, Type};
+use crate::model::{Column, ColumnId, ColumnKind, Error, Result, Table, Type};
 
 const NAMES: [&str; 24] = [
     "ada", "bo", "cy", "dee", "eve", "fay", "gus", "hal", "ida", "jo", "kim", "lee", "max", "nia", "oz", "pia", "raj",
@@ -37,7 +37,9 @@ fn literal(ty: &Type, number: u32, words: &[&str]) -> Option<String> {
 
 /// Which row a statement is about, and what it writes there.
 #[derive(Clone, Copy)]
-pub(super) struct Choice {
+pub struct Choice<'a> {
+    /// The partition key's literals, in place of those made up from `partition`.
+    pub key: Option<&'a [(ColumnId, String)]>,
     pub partition: u32,
     pub row: u32,
     pub value: u32,
@@ -45,7 +47,10 @@ pub(super) struct Choice {
 
 fn value_of(column: &Column, choice: Choice) -> Option<String> {
     match column.kind {
-        ColumnKind::PartitionKey => literal(&column.ty, choice.partition, &NAMES),
+        ColumnKind::PartitionKey => match choice.key {
+            Some(key) => key.iter().find(|(id, _)| *id == column.id).map(|(_, literal)| literal.clone()),
+            None => literal(&column.ty, choice.partition, &NAMES),
+        },
         ColumnKind::Clustering => literal(&column.ty, choice.row, &NAMES),
         _ if matches!(column.ty, Type::Text | Type::Ascii) => {
             literal(&column.ty, choice.value % CITIES.len() as u32, &CITIES)
@@ -72,16 +77,16 @@ fn row_filter(table: &Table, choice: Choice) -> Result<String> {
     Ok([equalities(table.partition_key(), choice)?, equalities(table.clustering(), choice)?].concat().join(" AND "))
 }
 
-pub(super) fn select(table: &Table, choice: Choice) -> Result<String> {
+pub fn select(table: &Table, choice: Choice) -> Result<String> {
     Ok(format!("SELECT * FROM {} WHERE {};", name_of(table), row_filter(table, choice)?))
 }
 
-pub(super) fn delete(table: &Table, choice: Choice) -> Result<String> {
+pub fn delete(table: &Table, choice: Choice) -> Result<String> {
     Ok(format!("DELETE FROM {} WHERE {};", name_of(table), row_filter(table, choice)?))
 }
 
 /// An INSERT, or for a counter table an increment.
-pub(super) fn write(table: &Table, choice: Choice) -> Result<String> {
+pub fn write(table: &Table, choice: Choice) -> Result<String> {
     if let Some(counter) = table.columns.iter().find(|column| column.ty == Type::Counter) {
         let name = Quoted(&counter.name);
         return Ok(format!("UPDATE {} SET {name} = {name} + 1 WHERE {};", name_of(table), row_filter(table, choice)?));

@@ -9,7 +9,7 @@ mod client;
 mod condition;
 mod driver;
 mod fact;
-mod literal;
+pub mod literal;
 mod machine;
 mod network;
 mod operator;

@@ -90,7 +90,7 @@ impl Running {
             random.below(workload.keys)
         };
         *issued = issued.wrapping_add(1) & i32::MAX as u32;
-        let choice = Choice { partition, row: random.below(workload.rows), value: *issued };
+        let choice = Choice { key: None, partition, row: random.below(workload.rows), value: *issued };
         match random.below(100) as u8 {
             roll if roll < workload.read_percent => literal::select(&workload.table, choice),
             roll if roll < workload.read_percent + workload.delete_percent => literal::delete(&workload.table, choice),
@@ -104,7 +104,7 @@ impl Load {
         match self {
             Load::Rows(table, partitions) => literal::write(
                 table,
-                Choice { partition: number % partitions, row: number / partitions, value: number },
+                Choice { key: None, partition: number % partitions, row: number / partitions, value: number },
             ),
             Load::Template(text) => Ok(text.replace("$i", &number.to_string())),
         }
@@ -122,7 +122,7 @@ impl World {
 
     /// Starts a workload, in place of any with the same client's name.
     pub(super) fn start_workload(&mut self, workload: Workload) -> Result<()> {
-        literal::select(&workload.table, Choice { partition: 0, row: 0, value: 0 })?;
+        literal::select(&workload.table, Choice { key: None, partition: 0, row: 0, value: 0 })?;
         self.stop_workloads(Some(&workload.settings.name));
         self.drivers.configure(workload.settings.clone());
         self.traffic.started += 1;

@@ -1,1 +1,51 @@
-//! What to draw.
+//! What to draw: the pace of time, the pictures on the stage, the panels' data and the caption.
+//!
+//! A [`Player`] owns a session and the view's settings. It turns intents into script text, moves simulated time in
+//! step with the screen, and describes the result as plain values. Every mark comes from the world's state or from a
+//! fact of the run. Nothing here touches the web, so all of it is tested natively.
+
+mod anatomy;
+mod bands;
+mod beliefs;
+mod caption;
+mod chronicle;
+mod commands;
+mod contents;
+mod disc;
+mod focus;
+mod inspector;
+mod intent;
+mod layout;
+mod menus;
+mod motion;
+mod narration;
+mod ownership;
+mod pace;
+mod page;
+mod playback;
+mod player;
+mod sequence;
+mod shape;
+mod stage;
+mod status;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod transcript;
+mod versions;
+pub mod words;
+
+pub use anatomy::{Anatomy, Arrival, Contents, File, Key};
+pub use beliefs::{Belief, Beliefs, Chart};
+pub use caption::Caption;
+pub use chronicle::{History, Milestones};
+pub use inspector::{Inside, Inspector};
+pub use intent::{Control, Intent, Item, Menu, Tab};
+pub use ownership::Ownership;
+pub use page::{Notes, Page, Panel, Seats, Tabs, Toolbar, Transport, Views};
+pub use player::Player;
+pub use sequence::{Arrow, Sequence};
+pub use shape::{Arc, Colour, Form, Pen, Picture, Point, Shape};
+pub use stage::Repaint;
+pub use transcript::{Exchange, Transcript, is_complete};
+pub use versions::Versions;

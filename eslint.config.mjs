@@ -1,0 +1,14 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["dist", "target"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
+  {
+    files: ["static/*.js"],
+    languageOptions: { sourceType: "script", globals: { ...globals.browser, createBindings: "readonly" } },
+  },
+  // Scripts and tests run in Node, and hand functions to the page.
+  { files: ["**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

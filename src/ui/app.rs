@@ -1,0 +1,238 @@
+//! The page's frame: toolbar, stage, caption and transport.
+
+use std::rc::Rc;
+
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::console::Console;
+use super::controls::{Act, Render, chip, icons, square, text};
+use crate::model::{NodeId, Time};
+use crate::view::{Caption, Intent, Milestones, Notes, Page, Seats, Toolbar, Transport};
+
+#[derive(Properties)]
+pub struct AppProps {
+    pub page: Page,
+    pub services: Rc<Services>,
+}
+
+/// The page is handed over only when it has changed.
+impl PartialEq for AppProps {
+    fn eq(&self, _: &AppProps) -> bool {
+        false
+    }
+}
+
+/// What the page needs from the element around it.
+pub struct Services {
+    pub act: Act,
+    pub stage: NodeRef,
+    /// Called once the stage is in the document.
+    pub mounted: Callback<()>,
+    /// Only the app has a title and a theme switch.
+    pub toggle_theme: Option<Callback<MouseEvent>>,
+}
+
+#[component]
+pub fn App(AppProps { page, services }: &AppProps) -> Html {
+    let (act, mounted) = (&services.act, services.mounted.clone());
+    use_effect_with((), move |()| mounted.emit(()));
+    html! {
+        <div class={classes!("app", page.full.then_some("full"))}>
+            if let Some(toolbar) = &page.toolbar {
+                <div class="top">
+                    if let Some(toggle) = &services.toggle_theme {
+                        { brand() }
+                        <div class="tools last">{ square("", icons::THEME, "Switch theme", toggle.clone()) }</div>
+                    }
+                    { act.part(toolbar) }
+                </div>
+            }
+            <div class="column">
+                <section class="card theatre" aria-label="Cluster">
+                    if let Some((seats, notes)) = &page.stage {
+                        <div class="scene-frame">
+                            <div class="scene">
+                                <div class="stage" ref={&services.stage}><canvas /><canvas /><canvas />{ act.part(seats) }</div>
+                                { act.part(notes) }
+                            </div>
+                        </div>
+                    }
+                    { act.part(&page.caption) }
+                </section>
+                { act.part(&page.transport) }
+            </div>
+            <div class="column">
+                <>{ for page.panels.iter().map(|panel| act.part(panel)) }</>
+                { page.inspector.as_ref().map(|inspector| act.part(inspector)) }
+                if let Some(transcript) = &page.console {
+                    <Console transcript={transcript.clone()} act={act.clone()} />
+                }
+            </div>
+        </div>
+    }
+}
+
+fn brand() -> Html {
+    let arcs = [
+        ("hue0", "M15 3.5a9 9 0 015.9 10.1"),
+        ("hue1", "M17.9 18.8a9 9 0 01-11.8 0"),
+        ("hue2", "M3.1 13.6A9 9 0 019 3.5"),
+    ];
+    html! {
+        <h1 class="brand">
+            <svg viewBox="0 0 24 24" aria-hidden="true">{ for arcs.map(|(class, d)| html! { <path {class} {d} /> }) }</svg>
+            { "Ringside" }
+        </h1>
+    }
+}
+
+fn value_of(event: &Event) -> String {
+    // A select has the same property.
+    event.target_unchecked_into::<HtmlInputElement>().value()
+}
+
+impl Render for Toolbar {
+    fn render(&self, act: &Act) -> Html {
+        let oninput = act.0.reform(|event: InputEvent| Intent::Key(value_of(&event)));
+        html! {
+            <>
+                if self.can_add {
+                    <div class="tools">{ act.button("primary", Some(icons::ADD), "Add node", Intent::AddNode) }</div>
+                }
+                if let Some(key) = &self.key {
+                <div class="tools requests">
+                    <label class="key">
+                        { "Key" }
+                        <input value={key.clone()} {oninput} maxlength="200" spellcheck="false" autocapitalize="off" autocomplete="off" />
+                    </label>
+                    { act.button("", Some(icons::WRITE), "Write", Intent::Write) }
+                    { act.button("", Some(icons::READ), "Read", Intent::Read) }
+                    { act.menu(&self.consistency) }
+                </div>
+                }
+                if !self.menus.is_empty() {
+                    <div class="tools menus">{ for self.menus.iter().map(|menu| act.menu(menu)) }</div>
+                }
+            </>
+        }
+    }
+}
+
+impl Render for Seats {
+    fn render(&self, act: &Act) -> Html {
+        let buttons = self.seats.iter().map(|(seat, label)| {
+            let (x, y, width) = (seat.centre.x, seat.centre.y, seat.radius * 2.0);
+            let hover = act.0.clone();
+            let node = seat.node;
+            // A finger never leaves, so a touch must not start a hover.
+            let onpointerenter = move |event: PointerEvent| {
+                if event.pointer_type() == "mouse" {
+                    hover.emit(Intent::Hover(Some(node)));
+                }
+            };
+            html! {
+                <button
+                    key={node.0}
+                    class="seat"
+                    aria-label={label.clone()}
+                    aria-pressed={(Some(node) == self.selected).to_string()}
+                    ~style={format!("left:{x:.1}px;top:{y:.1}px;width:{width:.1}px")}
+                    onclick={act.on(Intent::Select(node))}
+                    {onpointerenter}
+                    onpointerleave={act.on(Intent::Hover(None))}
+                />
+            }
+        });
+        buttons.collect()
+    }
+}
+
+fn legend(class: &'static str, entries: &[(&'static str, &'static str)]) -> Html {
+    let entry = |&(mark, meaning): &(&'static str, &'static str)| html! { <li>{ text("i", mark, "") }{ meaning }</li> };
+    html! { <ul {class} aria-label="Legend">{ for entries.iter().map(entry) }</ul> }
+}
+
+impl Render for Notes {
+    fn render(&self, act: &Act) -> Html {
+        let onchange = act.0.reform(|event: Event| Intent::SeenBy(NodeId::parse(&value_of(&event))));
+        let option = |node: Option<NodeId>| {
+            let name = node.map_or("the truth".into(), |node| node.to_string());
+            html! { <option key={name.clone()} selected={node == self.seen_by}>{ name }</option> }
+        };
+        html! {
+            <>
+                <div class="corner">
+                    <label>
+                        { "Ring as seen by" }
+                        <select {onchange}>{ for [None].into_iter().chain(self.nodes.iter().copied().map(Some)).map(option) }</select>
+                    </label>
+                </div>
+                <div class="corner right marked">
+                    <p>{ text("strong", "", &self.key) }</p>
+                    { text("p", "", &self.token) }
+                    <div class="replicas">{ for self.replicas.iter().copied().map(chip) }</div>
+                    { text("p", "", &self.remark) }
+                </div>
+                { legend("corner legend", &[("phi", "suspicion, φ"), ("moving", "changing hands"), ("further", "further replicas"), ("first", "first replica of a range")]) }
+                { legend("corner legend right", &[("gossip", "gossip"), ("request", "request"), ("reply", "reply"), ("memtable", "memtable"), ("sstables", "SSTables")]) }
+            </>
+        }
+    }
+}
+
+impl Render for Caption {
+    fn render(&self, act: &Act) -> Html {
+        html! {
+            <div class="caption">
+                <p role="status">{ self.text.clone() }</p>
+                { self.offer.as_ref().map(|offer| act.button("", None, &offer.label, offer.intent.clone())) }
+            </div>
+        }
+    }
+}
+
+impl Render for Transport {
+    fn render(&self, act: &Act) -> Html {
+        let end = self.end;
+        let oninput = act.0.reform(move |event: InputEvent| {
+            let share = value_of(&event).parse().unwrap_or(0) as i64;
+            Intent::Seek(Time(end.0 * share / 1000))
+        });
+        let (path, label) = if self.playing { (icons::PAUSE, "Pause") } else { (icons::PLAY, "Play") };
+        html! {
+            <div class="card transport" role="group" aria-label="Time">
+                { act.square("primary", path, label, Intent::Play(!self.playing)) }
+                { act.square("", icons::STEP_BACK, "Step back", Intent::StepBack) }
+                { act.square("", icons::STEP, "Step", Intent::Step) }
+                { self.undo.map(|label| act.button("", Some(icons::UNDO), label, Intent::Undo)) }
+                <div class="timeline">
+                    <input
+                        type="range"
+                        max="1000"
+                        aria-label="Timeline"
+                        aria-valuetext={self.clock.clone()}
+                        value={self.played.to_string()}
+                        ~style={format!("--played:{}%;--reached:{}%", f32::from(self.played) / 10.0, f32::from(self.reached) / 10.0)}
+                        {oninput}
+                    />
+                    { act.part(&self.marks) }
+                </div>
+                { text("time", "clock", &self.clock) }
+                { act.menu(&self.speed) }
+            </div>
+        }
+    }
+}
+
+impl Render for Milestones {
+    fn render(&self, act: &Act) -> Html {
+        let marks = self.0.iter().map(|(place, mark)| {
+            let class = classes!(mark.kind.class(), mark.colour.name());
+            let style = format!("left:{}%", f32::from(*place) / 10.0);
+            html! { <i {class} title={mark.text.clone()} ~style={style} onclick={act.on(Intent::Seek(mark.time))} /> }
+        });
+        // The History panel has the same events as buttons.
+        html! { <div class="marks" aria-hidden="true">{ for marks }</div> }
+    }
+}

@@ -1,0 +1,250 @@
+//! The one object that the loader holds: it joins a player to the element's root. `static/bindings.d.ts` is its mirror.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::window;
+use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlElement, Performance, ResizeObserver};
+use yew::{AppHandle, Callback, NodeRef, Renderer};
+
+use super::{Act, App, AppProps, Layer, Services, Theme};
+use crate::view::{Intent, Page, Player, Point, Views};
+
+/// Milliseconds of simulation in one frame, and in one turn of unpaced work.
+const FRAME_BUDGET: f64 = 5.0;
+const WORK_BUDGET: f64 = 12.0;
+/// Milliseconds between refreshes of the panels and the nodes.
+const REFRESH: f64 = 100.0;
+/// A longer gap between frames means that the page was away, and counts as this much.
+const LONGEST_FRAME: f64 = 100.0;
+const DEFAULT_SEED: u64 = 1;
+
+#[wasm_bindgen]
+extern "C" {
+    /// The loader's services.
+    #[derive(Clone)]
+    pub type Host;
+    #[wasm_bindgen(method)]
+    fn wake(this: &Host);
+    #[wasm_bindgen(method)]
+    fn record(this: &Host, text: &str, fresh: bool);
+    #[wasm_bindgen(method)]
+    fn fail(this: &Host, message: &str);
+    #[wasm_bindgen(method, js_name = toggleTheme)]
+    fn toggle_theme(this: &Host);
+}
+
+thread_local! {
+    /// An instance serves one element, and tells it of a panic.
+    static HOST: RefCell<Option<Host>> = const { RefCell::new(None) };
+}
+
+/// What has happened since the last frame. Events only ever add to this, so they cannot re-enter the player.
+#[derive(Default)]
+struct Inbox {
+    intents: Vec<Intent>,
+    resized: bool,
+}
+
+#[wasm_bindgen]
+pub struct Cluster {
+    player: Player,
+    views: Views,
+    host: Host,
+    root: HtmlElement,
+    clock: Performance,
+    inbox: Rc<RefCell<Inbox>>,
+    services: Rc<Services>,
+    app: Option<AppHandle<App>>,
+    page: Option<Page>,
+    layers: Vec<Layer>,
+    theme: Theme,
+    calm: bool,
+    last_frame: Option<f64>,
+    /// `None` calls for a refresh in the next frame.
+    last_refresh: Option<f64>,
+    /// Whether the loader is driving unpaced work and awaits its records.
+    awaited: bool,
+    /// A browser short of memory blanks a canvas, and the ring is not painted again unless asked.
+    _restored: EventListener,
+}
+
+#[wasm_bindgen]
+impl Cluster {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        root: HtmlElement,
+        host: Host,
+        script: &str,
+        views: &str,
+        seed: &str,
+        app: bool,
+    ) -> Result<Cluster, JsError> {
+        HOST.set(Some(host.clone()));
+        std::panic::set_hook(Box::new(|panic| {
+            HOST.with_borrow(|host| host.iter().for_each(|host| host.fail(&panic.to_string())))
+        }));
+        let views = Views::parse(views).map_err(|error| JsError::new(&error.message))?;
+        let seed = if seed.is_empty() { Ok(DEFAULT_SEED) } else { seed.parse() };
+        let seed = seed.map_err(|_| JsError::new("The seed must be a whole number."))?;
+        let clock = window().performance().ok_or_else(|| JsError::new("This browser has no clock."))?;
+
+        let inbox = Rc::<RefCell<Inbox>>::default();
+        let (shared, waker) = (inbox.clone(), host.clone());
+        let post = Callback::from(move |intent: Option<Intent>| {
+            match intent {
+                Some(intent) => shared.borrow_mut().intents.push(intent),
+                None => shared.borrow_mut().resized = true,
+            }
+            waker.wake();
+        });
+        let (stage, themer, resized) = (NodeRef::default(), host.clone(), post.reform(|()| None));
+        let services = Services {
+            act: Act(post.reform(Some)),
+            mounted: watch_size(stage.clone(), resized.clone()),
+            stage,
+            toggle_theme: app.then(|| Callback::from(move |_| themer.toggle_theme())),
+        };
+        let capture = EventListenerOptions::run_in_capture_phase();
+        Ok(Cluster {
+            player: Player::new(script, seed, views.full),
+            _restored: EventListener::new_with_options(&root, "contextrestored", capture, move |_| resized.emit(())),
+            views,
+            host,
+            root,
+            clock,
+            inbox,
+            services: Rc::new(services),
+            app: None,
+            page: None,
+            layers: Vec::new(),
+            theme: Theme::default(),
+            calm: false,
+            last_frame: None,
+            last_refresh: None,
+            awaited: true,
+        })
+    }
+
+    pub fn frame(&mut self, time: f64) -> bool {
+        self.read_inbox();
+        let seconds = self.last_frame.map_or(0.0, |last| (time - last).clamp(0.0, LONGEST_FRAME) / 1000.0);
+        let mut has_time = self.deadline(FRAME_BUDGET);
+        if !self.player.is_working() {
+            self.player.frame(seconds, &mut has_time);
+        } else if !self.awaited && self.player.work(&mut has_time).is_some() {
+            self.last_refresh = None;
+        }
+        let is_last = !self.player.is_moving();
+        let thorough = is_last || self.last_refresh.is_none_or(|last| time - last >= REFRESH);
+        self.show(thorough);
+        if thorough {
+            self.last_refresh = Some(time);
+        }
+        self.last_frame = self.player.is_moving().then_some(time);
+        self.last_frame.is_some()
+    }
+
+    pub fn begin(&mut self, text: &str) {
+        // A reset's own script comes first.
+        self.read_inbox();
+        self.player.work(&mut || true);
+        self.player.begin(text);
+        self.awaited = true;
+        self.keep_journal();
+    }
+
+    pub fn work(&mut self) -> Option<String> {
+        let records = self.player.work(&mut self.deadline(WORK_BUDGET));
+        self.last_refresh = self.last_refresh.filter(|_| records.is_none());
+        self.host.wake();
+        let json = serde_json::to_string(&records?).ok();
+        self.awaited = false;
+        if self.app.is_none() {
+            self.keep_journal();
+            self.show(true);
+        }
+        json
+    }
+
+    pub fn play(&mut self, playing: bool) {
+        self.services.act.0.emit(Intent::Play(playing));
+    }
+
+    pub fn reset(&mut self) {
+        self.services.act.0.emit(Intent::Reset(None));
+    }
+
+    pub fn restyle(&mut self, calm: bool) {
+        self.calm = calm;
+        self.inbox.borrow_mut().resized = true;
+        self.host.wake();
+    }
+
+    pub fn digest(&self) -> String {
+        format!("{:016x}", self.player.world().digest())
+    }
+}
+
+impl Cluster {
+    fn deadline(&self, milliseconds: f64) -> impl FnMut() -> bool + use<> {
+        let (clock, end) = (self.clock.clone(), self.clock.now() + milliseconds);
+        move || clock.now() < end
+    }
+
+    fn read_inbox(&mut self) {
+        let Inbox { intents, resized } = self.inbox.take();
+        if resized {
+            self.fit();
+        }
+        if resized || !intents.is_empty() {
+            self.last_refresh = None;
+        }
+        for intent in intents {
+            self.player.apply(intent);
+        }
+        self.keep_journal();
+    }
+
+    fn keep_journal(&mut self) {
+        self.player.take_journal().iter().for_each(|(text, fresh)| self.host.record(text, *fresh));
+    }
+
+    /// Sizes the canvases to the stage, and has everything drawn again in the theme's colours.
+    fn fit(&mut self) {
+        let Some(stage) = self.services.stage.cast::<Element>() else { return };
+        let size = Point::new(stage.client_width() as f32, stage.client_height() as f32);
+        let canvases = std::iter::successors(stage.first_element_child(), Element::next_element_sibling).take(3);
+        self.layers = canvases.filter_map(|canvas| Layer::new(canvas.unchecked_into(), size)).collect();
+        self.theme = Theme::read(&self.root);
+        self.player.resize(size, self.calm);
+    }
+
+    fn show(&mut self, thorough: bool) {
+        for (layer, picture) in self.layers.iter().zip(self.player.draw(thorough)) {
+            picture.inspect(|picture| layer.paint(picture, &self.theme));
+        }
+        let changed = thorough.then(|| self.player.page(&self.views)).filter(|page| self.page.as_ref() != Some(page));
+        if let Some(page) = changed {
+            let props = AppProps { page: self.page.insert(page).clone(), services: self.services.clone() };
+            match &mut self.app {
+                Some(app) => app.update(props),
+                None => self.app = Some(Renderer::with_root_and_props(self.root.clone().into(), props).render()),
+            }
+        }
+    }
+}
+
+/// Gives the callback that starts watching the stage's size, once the stage exists.
+fn watch_size(stage: NodeRef, resized: Callback<()>) -> Callback<()> {
+    let report = Closure::<dyn Fn()>::new(move || resized.emit(()));
+    let observer = ResizeObserver::new(report.as_ref().unchecked_ref());
+    Callback::from(move |()| {
+        if let (Ok(observer), Some(stage), _alive) = (&observer, stage.cast::<Element>(), &report) {
+            observer.observe(&stage);
+        }
+    })
+}

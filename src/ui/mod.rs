@@ -1,0 +1,14 @@
+//! The Yew components and the canvas. They show what `view` describes and pass back intents, and decide nothing.
+
+mod app;
+mod canvas;
+mod console;
+mod controls;
+mod element;
+mod inspector;
+mod panels;
+
+pub use app::{App, AppProps, Services};
+pub use canvas::{Layer, Theme};
+pub use controls::Act;
+pub use element::{Cluster, Host};

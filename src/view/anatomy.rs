@@ -1,0 +1,282 @@
+//! One table's storage on one node: commit log, memtable and SSTables, with what has just happened to them.
+
+use std::rc::Rc;
+
+use super::contents::{Entry, entries, key_text};
+use super::words::{clipped, count, size};
+use crate::model::{CompactionClass, DecoratedKey, Partition, Second, Table};
+use crate::storage::{Probe, Probes, SsTable, StorageEvent, Store, TableStore};
+
+const MAX_SEGMENTS: usize = 12;
+const MAX_TICKS: u32 = 16;
+const MAX_KEYS: usize = 16;
+const MAX_FILES: usize = 40;
+const MAX_PARTITIONS: usize = 100;
+/// How many of a bloom filter's bits are shown on a closed SSTable, and on an open one.
+const BITS: [usize; 2] = [16, 160];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Anatomy {
+    /// Each segment's id, and its entries: synced, and not yet. A long segment is scaled down.
+    pub segments: Vec<(u32, u32, u32)>,
+    /// Segments that a flush has just freed.
+    pub freed: u32,
+    pub log_note: String,
+    pub keys: Vec<Key>,
+    pub fill: f32,
+    pub memtable_note: String,
+    /// The generation that a frozen memtable is being written to.
+    pub frozen: Option<u32>,
+    pub files: Vec<File>,
+    pub files_note: String,
+    /// What the compaction strategy is waiting for, or what the last read found.
+    pub rule: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Key {
+    pub text: String,
+    pub dead: bool,
+    /// It is the key that is marked on the ring.
+    pub marked: bool,
+    pub fresh: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct File {
+    pub generation: u32,
+    pub summary: String,
+    /// In pixels. It grows with the file's size.
+    pub width: u32,
+    pub bits: Vec<bool>,
+    /// What the followed read made of this file.
+    pub probe: Option<&'static str>,
+    pub compacting: bool,
+    pub arrival: Option<Arrival>,
+}
+
+/// How a file came to be, for a moment after it did.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Arrival {
+    Flushed,
+    Streamed,
+    Merged(Rc<Vec<u32>>),
+}
+
+/// An SSTable, opened.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contents {
+    pub name: String,
+    pub summary: String,
+    pub bits: Vec<bool>,
+    /// The bits that the marked key hashes to.
+    pub asked: Vec<usize>,
+    pub filter_note: String,
+    /// Each entry with its partition's key.
+    pub rows: Vec<(String, Entry)>,
+    pub note: Option<String>,
+}
+
+/// What is being looked at, and what happened there in the last moment.
+pub struct Lens<'a> {
+    pub table: &'a Table,
+    pub key: Option<&'a DecoratedKey>,
+    pub now: Second,
+    pub events: Vec<&'a StorageEvent>,
+    pub written: Vec<&'a DecoratedKey>,
+    /// Where the followed read looked on this node.
+    pub probes: Option<&'a Probes>,
+}
+
+fn bits(file: &SsTable, limit: usize) -> Vec<bool> {
+    (0..limit.min(file.filter.bits.len() * 8)).map(|position| file.filter.bit(position)).collect()
+}
+
+impl Lens<'_> {
+    pub fn running(&self, store: &Store) -> Anatomy {
+        let held = store.table(self.table.id);
+        let mut anatomy = self.stopped(held.map_or(&[], TableStore::sstables));
+        for segment in &store.segments()[store.segments().len().saturating_sub(MAX_SEGMENTS)..] {
+            let scale = |entries: u32| entries.div_ceil(segment.entries.div_ceil(MAX_TICKS).max(1));
+            anatomy.segments.push((segment.id, scale(segment.entries - segment.unsynced), scale(segment.unsynced)));
+        }
+        anatomy.log_note = match store.segments().iter().map(|segment| segment.unsynced).sum() {
+            0 => "all synced".into(),
+            unsynced => format!("{unsynced} unsynced"),
+        };
+        for event in &self.events {
+            if let StorageEvent::SegmentsDiscarded { count } = event {
+                anatomy.freed = (anatomy.freed + count).min(4);
+            }
+        }
+        anatomy.fill = store.fill(self.table.id) as f32;
+        anatomy.memtable_note = format!("{:.0}% full", anatomy.fill * 100.0);
+        let Some(held) = held else { return anatomy };
+
+        anatomy.keys = self.keys(held);
+        anatomy.frozen = held.frozen().first().map(|frozen| frozen.generation);
+        if let Some(compaction) = store.compaction().filter(|compaction| compaction.table == self.table.id) {
+            anatomy.files.iter_mut().for_each(|file| file.compacting = compaction.inputs.contains(&file.generation));
+        }
+        anatomy.rule = self.finding(held).unwrap_or_else(|| self.strategy(held));
+        anatomy
+    }
+
+    /// A node that is not running has only its disk.
+    pub fn stopped(&self, sstables: &[Rc<SsTable>]) -> Anatomy {
+        let mut files: Vec<File> = Vec::new();
+        for file in sstables.iter().take(MAX_FILES) {
+            files.insert(files.partition_point(|other| other.generation < file.generation), self.file(file, sstables));
+        }
+        Anatomy {
+            files,
+            files_note: match sstables.len() {
+                0 => "none yet".into(),
+                ..=MAX_FILES => size(sstables.iter().map(|file| file.bytes()).sum()),
+                all => format!("{MAX_FILES} of {all}"),
+            },
+            log_note: "on disk".into(),
+            memtable_note: "gone".into(),
+            ..Anatomy::default()
+        }
+    }
+
+    fn keys(&self, held: &TableStore) -> Vec<Key> {
+        let memtable = held.memtable();
+        // The marked key comes first, so that it is never among those left out.
+        let others = memtable.keys().filter(|key| Some(*key) != self.key).take(MAX_KEYS);
+        let chip = |key: &DecoratedKey| {
+            // Decoding a wide partition ten times a second would cost more than the mark is worth.
+            let small = memtable.cells < 2000;
+            let partition = if small || Some(key) == self.key { Some(memtable.partition(key)?) } else { None };
+            Some(Key {
+                text: clipped(&key_text(self.table, key), 16),
+                dead: partition.is_some_and(|partition| partition.live_rows(self.now) == 0),
+                marked: Some(key) == self.key,
+                fresh: self.written.contains(&key),
+            })
+        };
+        self.key.into_iter().chain(others).filter_map(chip).collect()
+    }
+
+    fn file(&self, file: &SsTable, all: &[Rc<SsTable>]) -> File {
+        let smallest = all.iter().map(|other| other.bytes()).min().unwrap_or(1).max(1);
+        let probe = self.probes.and_then(|probes| probes.sstables.iter().find(|(of, _)| *of == file.generation));
+        let level = match self.table.params.compaction.class {
+            CompactionClass::Leveled => format!("L{} · ", file.level()),
+            _ => String::new(),
+        };
+        let tombstones = match file.statistics.tombstones {
+            0 => String::new(),
+            tombstones => format!(" · {tombstones}†"),
+        };
+        File {
+            generation: file.generation,
+            summary: format!("{level}{}{tombstones}", count(file.statistics.rows as usize, "row")),
+            width: (92.0 * (file.bytes() as f32 / smallest as f32).sqrt()).min(170.0) as u32,
+            bits: bits(file, BITS[0]),
+            probe: probe.map(|(_, probe)| match probe {
+                Probe::BloomNo => "bloom: no",
+                Probe::FalsePositive => "bloom: false yes",
+                Probe::Read => "bloom: yes, read",
+                Probe::OutOfRange | Probe::OutOfSlice => "out of range",
+                Probe::Superseded => "too old to matter",
+            }),
+            compacting: false,
+            arrival: self.events.iter().find_map(|event| self.arrival(event, file.generation)),
+        }
+    }
+
+    fn arrival(&self, event: &StorageEvent, file: u32) -> Option<Arrival> {
+        let (table, arrival) = match event {
+            StorageEvent::Flushed { table, generation, .. } if *generation == file => (table, Arrival::Flushed),
+            StorageEvent::Imported { table, generation, .. } if *generation == file => (table, Arrival::Streamed),
+            StorageEvent::Compacted { table, inputs, outputs, .. } if outputs.contains(&file) => {
+                (table, Arrival::Merged(inputs.clone()))
+            }
+            _ => return None,
+        };
+        (*table == self.table.id).then_some(arrival)
+    }
+
+    /// After a followed read: which version of the key's newest cell won, and where it lay.
+    fn finding(&self, held: &TableStore) -> Option<String> {
+        let (probes, key) = (self.probes?, self.key?);
+        let mut versions: Vec<(String, Partition)> = Vec::new();
+        for (generation, _) in probes.sstables.iter().filter(|(_, probe)| *probe == Probe::Read) {
+            versions.push((format!("nb-{generation}"), held.sstable(*generation)?.partition(key).ok()??));
+        }
+        if probes.memtable {
+            versions.push(("the memtable".into(), held.memtable().partition(key)?));
+        }
+        let newest = versions.iter().flat_map(|(source, partition)| {
+            entries(self.table, partition, 8, self.now).into_iter().map(move |entry| (source, entry))
+        });
+        Some(match newest.max_by_key(|(_, entry)| (entry.timestamp, entry.dead)) {
+            None => "The read found nothing for this key here.".into(),
+            Some((source, Entry { place, value, .. })) => {
+                format!(
+                    "The read looked in {}. Newest is {place} = {value}, from {source}.",
+                    count(versions.len(), "place")
+                )
+            }
+        })
+    }
+
+    fn strategy(&self, held: &TableStore) -> String {
+        let params = &self.table.params.compaction;
+        let threshold = params.options.get("min_threshold").map_or("4", String::as_str);
+        match params.class {
+            _ if !held.auto_compaction => "Automatic compaction is off.".into(),
+            CompactionClass::SizeTiered => {
+                format!("Size-tiered: {threshold} SSTables of similar size are merged into one.")
+            }
+            CompactionClass::Leveled => "Leveled: above L0, the SSTables of one level never overlap.".into(),
+            CompactionClass::TimeWindow => "Time-window: SSTables are merged only within their own window.".into(),
+            CompactionClass::Unified => "Unified: overlapping SSTables of similar density are merged.".into(),
+        }
+    }
+
+    pub fn open(&self, file: &SsTable) -> Contents {
+        let mut rows = Vec::new();
+        let mut note = (file.statistics.partitions as usize > MAX_PARTITIONS)
+            .then(|| format!("These are the first {MAX_PARTITIONS} partitions; sstabledump prints them all."));
+        for partition in file.partitions().take(MAX_PARTITIONS) {
+            match partition {
+                Ok((_, partition)) if rows.len() < 4 * MAX_PARTITIONS => {
+                    let key = clipped(&key_text(self.table, &partition.key), 24);
+                    rows.extend(
+                        entries(self.table, &partition, 20, self.now).into_iter().map(|row| (key.clone(), row)),
+                    );
+                }
+                Ok(_) => note = Some("There is more; sstabledump prints it all.".into()),
+                Err(error) => note = Some(error.message),
+            }
+        }
+        let asked: Vec<usize> = self.key.map_or_else(Vec::new, |key| file.filter.positions(&key.key).collect());
+        let answer = self.key.map_or_else(String::new, |key| {
+            let set = asked.iter().filter(|&&position| file.filter.bit(position)).count();
+            let verdict = if set == asked.len() { "maybe here" } else { "certainly not here" };
+            format!(
+                ": {set} of the {} for {} are set, so it is {verdict}",
+                asked.len(),
+                clipped(&key_text(self.table, key), 16)
+            )
+        });
+        let [partitions, tombstones] = [file.statistics.partitions, file.statistics.tombstones].map(|n| n as usize);
+        Contents {
+            name: file.name(),
+            summary: format!(
+                "{} · {} · {}",
+                count(partitions, "partition"),
+                count(tombstones, "tombstone"),
+                size(file.bytes())
+            ),
+            bits: bits(file, BITS[1]),
+            asked,
+            filter_note: format!("Bloom filter of {} bits{answer}.", file.filter.bits.len() * 8),
+            rows,
+            note,
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Carries out intents. Whatever changes the cluster is first written out as script text.
+
+use super::caption::Caption;
+use super::intent::{Intent, Tab};
+use super::player::Player;
+use crate::cql::{StringLiteral, key_text};
+use crate::model::{Error, Result, Type};
+use crate::session::Lane;
+use crate::sim::literal::{self, Choice};
+
+/// The cluster of the opening scene.
+pub const OPENING: &str = "cluster nodes=6 racks=3 num_tokens=4";
+
+/// A declared cluster with a table, some rows, light traffic, and memtables small enough to fill in seconds.
+pub fn scene(cluster: &str) -> String {
+    format!(
+        "{cluster}
+config memtable_heap_space 3KiB
+CREATE KEYSPACE demo WITH replication = {{'class': 'NetworkTopologyStrategy', 'replication_factor': 3}};
+USE demo;
+CREATE TABLE users (login text PRIMARY KEY, city text);
+CONSISTENCY QUORUM
+fill users rows=78
+traffic users rate=5 reads=20 keys=48
+INSERT INTO users (login, city) VALUES ('alice', 'London');
+run 100ms"
+    )
+}
+
+#[derive(Clone, Copy)]
+pub enum Sample {
+    Write,
+    Read,
+    Delete,
+    Conditional,
+    Batch,
+}
+
+impl Player {
+    pub fn apply(&mut self, intent: Intent) {
+        if !matches!(intent, Intent::Hover(_)) {
+            self.open_menu = None;
+        }
+        match intent {
+            Intent::Run(text) => self.click(Ok(text)),
+            Intent::Type(text) => self.submit(&text, Lane::Queue, false),
+            Intent::AddNode => self.click(Ok("add".into())),
+            Intent::Write => self.request(Sample::Write),
+            Intent::Read => self.request(Sample::Read),
+            Intent::Remove => self.click(self.removal()),
+            Intent::Reset(script) => self.reset(script),
+            Intent::Cancel => self.cancel(),
+            Intent::Play(playing) => self.play(playing),
+            Intent::Step => self.step(),
+            Intent::StepBack => self.step_back(),
+            Intent::Speed(speed) => self.pace.speed = speed,
+            Intent::Seek(time) => self.seek(time),
+            Intent::Undo => self.undo(),
+            Intent::Key(key) => self.focus.key = key,
+            Intent::Table(table) => {
+                let world = self.run.session.world();
+                self.focus.choose(world.schema().table_by_id(table), world);
+            }
+            Intent::Select(node) => (self.focus.node, self.focus.file) = (Some(node), None),
+            Intent::Hover(node) => self.focus.hover = node,
+            Intent::SeenBy(node) => self.focus.seen_by = node,
+            Intent::Tab(tab) => self.tab = tab,
+            Intent::Open(file) => self.focus.file = file,
+            Intent::Menu(menu) => self.open_menu = menu,
+        }
+    }
+
+    fn click(&mut self, script: Result<String>) {
+        match script {
+            Ok(script) => self.submit(&script, Lane::Now, false),
+            Err(error) => self.say(Caption::from(error.message)),
+        }
+    }
+
+    fn request(&mut self, sample: Sample) {
+        self.click(self.sample(sample));
+        if self.tab != Tab::Replicas {
+            self.tab = Tab::Request;
+        }
+    }
+
+    /// A statement about the marked key, with made-up values that differ from one time to the next.
+    pub(super) fn sample(&self, sample: Sample) -> Result<String> {
+        let (table, key) = (self.focus.require_table()?, self.focus.decorated(self.world())?);
+        let texts =
+            if table.partition_key().len() == 1 { vec![self.focus.key.clone()] } else { key_text(table, &key.key) };
+        let component = |text: String, ty: &Type| match ty {
+            Type::Text | Type::Ascii | Type::Inet | Type::Timestamp | Type::Date | Type::Time => {
+                StringLiteral(&text).to_string()
+            }
+            Type::Blob => format!("0x{}", text.trim_start_matches("0x")),
+            _ => text,
+        };
+        let columns = texts.into_iter().zip(table.partition_key());
+        let literals: Vec<_> = columns.map(|(text, column)| (column.id, component(text, &column.ty))).collect();
+        let other = Choice { key: None, partition: 0, row: 0, value: self.requests_sent };
+        let choice = Choice { key: Some(&literals), ..other };
+        match sample {
+            Sample::Write => literal::write(table, choice),
+            Sample::Read => literal::select(table, choice),
+            Sample::Delete => literal::delete(table, choice),
+            _ if table.is_counter() => Err(Error::usage("A counter takes neither conditions nor logged batches.")),
+            Sample::Conditional => {
+                Ok(format!("{} IF NOT EXISTS;", literal::write(table, choice)?.trim_end_matches(';')))
+            }
+            Sample::Batch => Ok(format!(
+                "BEGIN BATCH {} {} APPLY BATCH;",
+                literal::write(table, choice)?,
+                literal::write(table, other)?
+            )),
+        }
+    }
+
+    /// A running node decommissions itself. A dead one is removed by another, once that one knows it is dead.
+    fn removal(&self) -> Result<String> {
+        let world = self.world();
+        let machine =
+            self.focus.node.and_then(|node| world.machine(node)).ok_or_else(|| Error::usage("Select a node first."))?;
+        let (node, Some(drive)) = (machine.id, machine.drive()) else {
+            return Ok(format!("nodetool -h {} decommission", machine.id));
+        };
+        let remover = world.nodes().find(|other| other.accepts_clients());
+        let remover =
+            remover.ok_or_else(|| Error::usage(format!("Only a running node can remove {node}. Start one first.")))?;
+        let wait = if remover.gossiper().is_alive(node) { format!("until {node} down\n") } else { String::new() };
+        let name = if machine.has_joined() { drive.system.host_id.to_string() } else { node.to_string() };
+        Ok(format!("{wait}nodetool -h {} removenode {name}", remover.id()))
+    }
+}

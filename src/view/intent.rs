@@ -1,0 +1,102 @@
+//! What a person can ask of the page, and the buttons and menus that ask it.
+
+use crate::model::{NodeId, TableId, Time};
+
+/// Those that change the cluster become script text, which the console shows. The rest change only the view.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    /// Runs at once, beside whatever else is under way.
+    Run(String),
+    /// Runs after what was typed before it.
+    Type(String),
+    AddNode,
+    Write,
+    Read,
+    /// Decommissions the selected node if it runs, and otherwise removes it.
+    Remove,
+    /// Starts again with this script, or with the first one for `None`.
+    Reset(Option<String>),
+    /// Gives up the statements that are waiting or under way.
+    Cancel,
+
+    Play(bool),
+    Step,
+    StepBack,
+    /// Simulated seconds in a second on screen.
+    Speed(f64),
+    Seek(Time),
+    /// Swaps the run for the one that acting in the past cut off.
+    Undo,
+
+    Key(String),
+    Table(TableId),
+    Select(NodeId),
+    Hover(Option<NodeId>),
+    /// Shows the ring as a node believes it, or the truth for `None`.
+    SeenBy(Option<NodeId>),
+    Tab(Tab),
+    /// Opens an SSTable of the selected node, by generation.
+    Open(Option<u32>),
+    Menu(Option<MenuId>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    Request,
+    Replicas,
+    Gossip,
+    Ownership,
+    History,
+}
+
+impl Tab {
+    pub const ALL: [(Tab, &str); 5] = [
+        (Tab::Request, "Request"),
+        (Tab::Replicas, "Replicas"),
+        (Tab::Gossip, "Gossip"),
+        (Tab::Ownership, "Ownership"),
+        (Tab::History, "History"),
+    ];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MenuId {
+    Consistency,
+    Data,
+    Faults,
+    Cluster,
+    Node,
+    Speed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Control {
+    pub label: String,
+    pub intent: Intent,
+}
+
+impl Control {
+    pub fn new(label: impl Into<String>, intent: Intent) -> Control {
+        Control { label: label.into(), intent }
+    }
+
+    pub fn run(label: impl Into<String>, script: impl Into<String>) -> Control {
+        Control::new(label, Intent::Run(script.into()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Heading(&'static str),
+    Action(Control),
+    /// One of several settings, and whether it is the one in force.
+    Choice(Control, bool),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Menu {
+    pub id: MenuId,
+    pub label: String,
+    /// Only while it is open.
+    pub items: Option<Vec<Item>>,
+}

@@ -1,0 +1,197 @@
+//! The menus. Nearly every item is a line of script, which it shows beside its name.
+
+use super::commands::{Sample, scene};
+use super::intent::{Control, Intent, Item, Menu, MenuId};
+use super::pace::rate_text;
+use super::player::Player;
+use crate::cql::Quoted;
+use crate::model::Consistency;
+use crate::sim::Machine;
+
+const SPEEDS: [f64; 6] = [0.001, 0.25, 1.0, 4.0, 20.0, 100.0];
+const SCENES: [(&str, &str); 6] = [
+    ("3 nodes, one token each", "cluster nodes=3 num_tokens=1"),
+    ("6 nodes in three racks", "cluster nodes=6 racks=3 num_tokens=4"),
+    ("Two datacenters", "cluster nodes=4 dc=east num_tokens=4\ncluster nodes=4 dc=west num_tokens=4"),
+    ("12 nodes in four racks", "cluster nodes=12 racks=4 num_tokens=4"),
+    ("30 nodes", "cluster nodes=30 racks=3 num_tokens=4"),
+    ("200 nodes", "cluster nodes=200 racks=5 num_tokens=4"),
+];
+
+fn run(label: impl Into<String>, script: impl Into<String>) -> Item {
+    Item::Action(Control::run(label, script))
+}
+
+/// Items from a table of labels and scripts, in which `@` stands for a name.
+fn each(name: &str, items: &[(&str, &str)]) -> Vec<Item> {
+    items.iter().map(|(label, script)| run(label.replace('@', name), script.replace('@', name))).collect()
+}
+
+impl Player {
+    pub(super) fn menu(&self, id: MenuId, label: &str) -> Menu {
+        let selected = self.focus.node.and_then(|node| self.world().machine(node));
+        let items = (self.open_menu == Some(id)).then(|| match id {
+            MenuId::Consistency => self.levels(),
+            MenuId::Data => self.data(),
+            MenuId::Faults => self.faults(selected),
+            MenuId::Cluster => self.cluster(),
+            MenuId::Node => selected.map_or_else(Vec::new, |machine| self.operations(machine)),
+            MenuId::Speed => {
+                let choice = |speed: f64| {
+                    Item::Choice(Control::new(rate_text(speed), Intent::Speed(speed)), speed == self.pace.speed)
+                };
+                SPEEDS.map(choice).into()
+            }
+        });
+        Menu { id, label: label.into(), items }
+    }
+
+    fn levels(&self) -> Vec<Item> {
+        let choice = |level: Consistency| {
+            Item::Choice(Control::run(level.name(), format!("CONSISTENCY {level}")), level == self.level())
+        };
+        let levels = Consistency::LEVELS.into_iter().filter(|level| !level.is_serial()).map(choice);
+        [Item::Heading("Consistency level")].into_iter().chain(levels).collect()
+    }
+
+    fn data(&self) -> Vec<Item> {
+        let Some(table) = &self.focus.table else { return vec![Item::Heading("There is no table yet")] };
+        let name = format!("{}.{}", Quoted(&table.keyspace), Quoted(&table.name));
+        let mut items = vec![Item::Heading("Follow a statement")];
+        let samples = [
+            ("Delete the key", Sample::Delete),
+            ("Insert it if absent, by Paxos", Sample::Conditional),
+            ("Send a logged batch", Sample::Batch),
+        ];
+        items.extend(samples.into_iter().filter_map(|(label, sample)| Some(run(label, self.sample(sample).ok()?))));
+        items.push(run("Scan the ring", format!("SELECT * FROM {name} LIMIT 10;")));
+        items.push(Item::Heading("Background traffic"));
+        items.extend(each(
+            &name,
+            &[
+                ("None", "traffic off"),
+                ("Light", "traffic @ rate=5 reads=20 keys=48"),
+                ("Heavy", "traffic @ rate=100 reads=50 keys=1000"),
+                ("With deletes", "traffic @ rate=10 reads=20 deletes=30 keys=48"),
+            ],
+        ));
+        let tables = self.world().schema().tables();
+        if tables.len() > 1 {
+            items.push(Item::Heading("Table shown"));
+            items.extend(tables.map(|other| {
+                Item::Choice(
+                    Control::new(format!("{}.{}", other.keyspace, other.name), Intent::Table(other.id)),
+                    other.id == table.id,
+                )
+            }));
+        }
+        items
+    }
+
+    fn faults(&self, selected: Option<&Machine>) -> Vec<Item> {
+        let (world, mut items) = (self.world(), Vec::new());
+        if let Some(machine) = selected.filter(|machine| machine.node().is_some()) {
+            items.push(Item::Heading("The selected node"));
+            items.extend(each(
+                &machine.id.to_string(),
+                &[
+                    ("Shut @ down cleanly", "stop @"),
+                    ("Cut its power", "poweroff @"),
+                    ("Freeze it for 30 s", "freeze @ 30s"),
+                    ("Make it slow", "slow @ 200ms"),
+                    ("Put its clock back", "skew @ -30s"),
+                    ("Cut it off from the others", "partition @"),
+                    ("Lose the writes sent to it", "lose MUTATION_REQ to @"),
+                ],
+            ));
+        }
+        items.push(Item::Heading("Wider"));
+        if let Some(here) = selected.map(|machine| &machine.location) {
+            let rack = world.machines().filter(|other| other.location == *here).map(|other| other.id.to_string());
+            let rack = rack.collect::<Vec<_>>().join(" ");
+            if world
+                .machines()
+                .any(|other| other.location.datacenter == here.datacenter && other.location.rack != here.rack)
+            {
+                items.push(run(format!("Cut the power to {}", here.rack), format!("poweroff {rack}")));
+                items.push(run(format!("Cut {} off", here.rack), format!("partition {rack}")));
+            }
+            if world.machines().any(|other| other.location.datacenter != here.datacenter) {
+                items.extend(each(
+                    &here.datacenter,
+                    &[("Cut the power to @", "poweroff @"), ("Cut @ off", "partition @")],
+                ));
+            }
+        }
+        items.push(run("Lose some of all messages", "lose all 20%"));
+        items.push(match world.nodes().all(|node| node.config().hinted_handoff_enabled) {
+            true => run("Turn hints off", "nodetool -h all disablehandoff"),
+            false => run("Turn hints on", "nodetool -h all enablehandoff"),
+        });
+        items.extend([Item::Heading("Mend"), run("Heal the network", "heal")]);
+        items.extend(
+            world.machines().any(|machine| machine.node().is_none()).then(|| run("Bring every node back", "start all")),
+        );
+        items.extend(
+            world.machines().any(|machine| machine.skew.0 != 0).then(|| run("Set every clock right", "skew all 0s")),
+        );
+        items
+    }
+
+    fn cluster(&self) -> Vec<Item> {
+        let mut items = vec![Item::Heading("Operate")];
+        items.extend(each(
+            "all",
+            &[
+                ("Show the status", "nodetool status"),
+                ("Repair every range", "nodetool -h @ repair -pr"),
+                ("Drop data that moved away", "nodetool -h @ cleanup"),
+                ("Skip past the hint window", "skip 4h"),
+                ("Skip past gc_grace", "skip 11d"),
+            ],
+        ));
+        items.extend([
+            Item::Heading("Begin again with"),
+            Item::Action(Control::new("The first scene", Intent::Reset(None))),
+        ]);
+        items.extend(
+            SCENES.map(|(label, cluster)| Item::Action(Control::new(label, Intent::Reset(Some(scene(cluster)))))),
+        );
+        items
+    }
+
+    fn operations(&self, machine: &Machine) -> Vec<Item> {
+        let (world, name) = (self.world(), machine.id.to_string());
+        if machine.node().is_none() {
+            return each(
+                &name,
+                &[
+                    ("Replace it with a new node", "until @ down\nadd replace=@"),
+                    ("Force it out, streaming nothing", "nodetool assassinate @"),
+                ],
+            );
+        }
+        let mut items = each(
+            &name,
+            &[
+                ("Compact", "nodetool -h @ compact"),
+                ("Repair", "nodetool -h @ repair"),
+                ("Clean up", "nodetool -h @ cleanup"),
+                ("Show its gossip", "nodetool -h @ gossipinfo"),
+            ],
+        );
+        items.push(match self.session().shell().settings(world).via == Some(machine.id) {
+            true => run("Let the driver choose coordinators", "via auto"),
+            false => run("Send my requests through it", format!("via {name}")),
+        });
+        let ring = world.ring();
+        if ring.member(machine.id).is_some_and(|member| member.tokens.len() == 1) {
+            let widest =
+                ring.ranges().max_by(|a, b| ring.partitioner().size(*a).total_cmp(&ring.partitioner().size(*b)));
+            items.extend(widest.map(|range| {
+                run("Move it", format!("nodetool -h {name} move -- {}", ring.partitioner().midpoint(range)))
+            }));
+        }
+        items
+    }
+}

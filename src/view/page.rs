@@ -1,0 +1,245 @@
+//! Everything on the page but the canvas, as small values that can be compared with those last shown.
+
+use std::rc::Rc;
+
+use super::beliefs::Beliefs;
+use super::caption::Caption;
+use super::chronicle::{History, Milestones, thousandths};
+use super::inspector::Inspector;
+use super::intent::{Menu, MenuId, Tab};
+use super::layout::Seat;
+use super::ownership::Ownership;
+use super::pace::Mode;
+use super::player::Player;
+use super::sequence::Sequence;
+use super::status::state;
+use super::transcript::Transcript;
+use super::versions::Versions;
+use super::words::{self, clipped, clock};
+use crate::model::{Error, NodeId, Result, Span, Time};
+use crate::ring::Verdict;
+
+/// The parts that an element shows: its `view` attribute.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Views {
+    pub full: bool,
+    ring: bool,
+    storage: bool,
+    console: bool,
+    panels: Vec<Tab>,
+}
+
+impl Views {
+    pub fn parse(names: &str) -> Result<Views> {
+        let mut views = Views::default();
+        for name in names.split([' ', ',']).filter(|name| !name.is_empty()) {
+            match (name, Tab::ALL.iter().find(|(_, title)| title.eq_ignore_ascii_case(name))) {
+                ("full", _) => views.full = true,
+                ("ring", _) => views.ring = true,
+                ("storage", _) => views.storage = true,
+                ("console", _) => views.console = true,
+                (_, Some((tab, _))) => views.panels.push(*tab),
+                _ => {
+                    let known = "full, ring, storage, console, request, replicas, gossip, ownership and history";
+                    return Err(Error::usage(format!("There is no view '{name}'. The views are {known}.")));
+                }
+            }
+        }
+        views.full |= views == Views::default();
+        Ok(views)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Page {
+    pub full: bool,
+    pub toolbar: Option<Rc<Toolbar>>,
+    pub stage: Option<(Rc<Seats>, Rc<Notes>)>,
+    pub caption: Rc<Caption>,
+    pub transport: Rc<Transport>,
+    pub panels: Vec<Rc<Tabs>>,
+    pub inspector: Option<Rc<Inspector>>,
+    pub console: Option<Rc<Transcript>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Toolbar {
+    pub can_add: bool,
+    /// The key, once there is a table for it to be a key of.
+    pub key: Option<String>,
+    pub consistency: Menu,
+    pub menus: Vec<Menu>,
+}
+
+/// Each node's place on the stage, with its accessible name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Seats {
+    pub seats: Vec<(Seat, String)>,
+    pub selected: Option<NodeId>,
+}
+
+/// What is written in the corners of the stage.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notes {
+    pub nodes: Vec<NodeId>,
+    pub seen_by: Option<NodeId>,
+    pub key: String,
+    pub token: String,
+    pub replicas: Vec<NodeId>,
+    pub remark: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Transport {
+    pub playing: bool,
+    pub clock: String,
+    /// The moment at the timeline's right end, and how far along it the present is, in thousandths.
+    pub end: Time,
+    pub played: u16,
+    /// How far the run has been.
+    pub reached: u16,
+    pub marks: Rc<Milestones>,
+    pub undo: Option<&'static str>,
+    pub speed: Menu,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tabs {
+    pub tabbed: bool,
+    pub tab: Tab,
+    pub panel: Panel,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Panel {
+    Empty(String),
+    Request(Sequence),
+    Replicas(Versions),
+    Gossip(Beliefs),
+    Ownership(Ownership),
+    History(History),
+}
+
+impl Player {
+    pub fn page(&mut self, views: &Views) -> Page {
+        let tabs = if views.full { vec![self.tab] } else { views.panels.clone() };
+        let panels =
+            tabs.into_iter().map(|tab| Rc::new(Tabs { tabbed: views.full, tab, panel: self.panel(tab) })).collect();
+        let prompt = self.session().shell().prompt(self.world());
+        if prompt != self.run.transcript.prompt {
+            Rc::make_mut(&mut self.run.transcript).prompt = prompt;
+        }
+        let has_ring = views.full || views.ring;
+        let has_figure = has_ring || views.storage || !views.panels.is_empty();
+        Page {
+            full: views.full,
+            toolbar: (has_ring || has_figure && self.focus.table.is_some()).then(|| Rc::new(self.toolbar(views))),
+            stage: has_ring.then(|| (Rc::new(self.seats()), Rc::new(self.notes()))),
+            caption: Rc::new(self.caption()),
+            transport: Rc::new(self.transport()),
+            panels,
+            inspector: (views.full || views.storage).then(|| self.inspector().map(Rc::new)).flatten(),
+            console: (views.full || views.console).then(|| self.run.transcript.clone()),
+        }
+    }
+
+    pub(super) fn caption(&self) -> Caption {
+        match (&self.news, self.recent_request()) {
+            (_, Some(trace)) if self.pace.mode == Mode::Following => Caption::of_request(trace),
+            (Some((news, _)), _) => news.clone(),
+            (None, Some(trace)) => Caption::of_request(trace),
+            (None, None) => Caption::of_state(
+                self.session(),
+                self.focus.table.is_some(),
+                self.focus.decorated(self.world()).is_ok(),
+            ),
+        }
+    }
+
+    fn toolbar(&self, views: &Views) -> Toolbar {
+        let menus = [(MenuId::Data, "Data"), (MenuId::Faults, "Faults"), (MenuId::Cluster, "Cluster")];
+        Toolbar {
+            can_add: views.full || views.ring,
+            key: self.focus.table.as_ref().map(|_| self.focus.key.clone()),
+            consistency: self.menu(MenuId::Consistency, self.level().name()),
+            menus: menus.into_iter().filter(|_| views.full).map(|(id, label)| self.menu(id, label)).collect(),
+        }
+    }
+
+    fn seats(&self) -> Seats {
+        let named = |seat: &Seat| {
+            let machine = self.world().machine(seat.node)?;
+            Some((*seat, format!("{}, {}, {}", seat.node, state(machine, self.world()), machine.location.rack)))
+        };
+        Seats { seats: self.stage.layout.seats.iter().filter_map(named).collect(), selected: self.focus.node }
+    }
+
+    fn notes(&self) -> Notes {
+        let (world, focus) = (self.world(), &self.focus);
+        let mut notes =
+            Notes { nodes: world.nodes().map(|node| node.id()).collect(), seen_by: focus.seen_by, ..Notes::default() };
+        match focus.decorated(world) {
+            Ok(key) => {
+                let steps = focus.ring(world).walk(focus.replication(world), key.token);
+                let with = |verdict| steps.iter().filter(move |step| step.verdict == verdict).map(|step| step.node);
+                notes.replicas = with(Verdict::Replica).collect();
+                let mut skipped: Vec<NodeId> = with(Verdict::SameRack).collect();
+                skipped.dedup();
+                if !skipped.is_empty() {
+                    notes.remark = format!("× {}: same rack", words::nodes(&skipped));
+                }
+                notes.key = format!("Key “{}”", clipped(&focus.key, 14));
+                notes.token = format!("token {}", words::token(key.token));
+            }
+            Err(_) if focus.table.is_none() || focus.key.is_empty() => {}
+            Err(_) => notes.remark = "Not a key of this table".into(),
+        }
+        notes
+    }
+
+    fn transport(&self) -> Transport {
+        // The timeline grows by doubling, so that its marks stay put in between.
+        let frontier = self.session().frontier();
+        let end = std::iter::successors(Some(Time(0) + Span::seconds(60)), |end| Some(Time(end.0 * 2)))
+            .find(|end| *end >= frontier);
+        let end = end.unwrap_or(frontier);
+        Transport {
+            playing: self.playing,
+            clock: clock(self.world().now().elapsed),
+            end,
+            played: thousandths(self.world().time(), end),
+            reached: thousandths(frontier, end),
+            marks: Rc::new(self.run.chronicle.milestones(end)),
+            undo: self.other_run.as_ref().map(|(_, redo)| if *redo { "Redo" } else { "Undo" }),
+            speed: self.menu(MenuId::Speed, &self.pace.label()),
+        }
+    }
+
+    pub(super) fn panel(&mut self, tab: Tab) -> Panel {
+        let (world, level) = (self.run.session.world(), self.level());
+        let empty = |hint: &str| Panel::Empty(hint.into());
+        match tab {
+            Tab::Request => match &self.trace {
+                Some(trace) => Panel::Request(Sequence::of(trace, world.time())),
+                None => empty("Write or read a key, and each message of the request will be drawn here."),
+            },
+            Tab::Replicas => Versions::of(world, &self.focus, level, &mut self.remains)
+                .map_or_else(|error| Panel::Empty(error.message), Panel::Replicas),
+            Tab::Gossip => {
+                self.samples.beliefs(world, self.focus.node).map_or_else(|| empty("There are no nodes."), Panel::Gossip)
+            }
+            Tab::Ownership => {
+                let shares = self.focus.ring(world).ownership(Some(self.focus.replication(world)));
+                Panel::Ownership(Ownership::of(world, &self.focus, &shares))
+            }
+            Tab::History => {
+                let counts = world.traffic_counts();
+                let lead = format!(
+                    "Background requests: {} succeeded, {} failed. Choose an event to go back to it.",
+                    counts.succeeded, counts.failed
+                );
+                Panel::History(self.run.chronicle.history(world.time(), lead))
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Moves through time: in step with the screen, an event at a time, or straight to another moment.
+
+use super::motion::Marks;
+use super::narration::Narrator;
+use super::pace::{Mode, Tempo};
+use super::player::{NEWS, Player, SLICE};
+use super::stage::{Repaint, Scene};
+use super::trace::Trace;
+use super::versions::Remains;
+use crate::model::{Span, Time};
+use crate::sim::Event;
+
+/// Seconds for which a finished request stays on the stage.
+const LINGER: f32 = 3.0;
+/// How many steps are remembered, to be taken back one by one.
+const MAX_STEPS: usize = 1000;
+
+impl Player {
+    /// Lets `seconds` pass on screen. The simulation keeps up for as long as there is time, and otherwise falls behind.
+    pub fn frame(&mut self, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
+        self.stage.age(seconds as f32);
+        if !self.playing {
+            return;
+        }
+        let mut left = seconds;
+        while left > 1e-6 {
+            let (start, tempo) = (self.world().time(), Tempo::of(self.session(), self.followed()));
+            let stop = self.pace.next_stop(&tempo, start, left);
+            self.run.session.advance(stop, &mut { SLICE });
+            left -= self.pace.spend((self.world().time() - start).max(Span::ZERO));
+            self.absorb(true);
+            self.samples.take(self.run.session.world(), self.focus.node);
+            if !has_time() {
+                break;
+            }
+        }
+        let is_open = self.trace.as_ref().is_some_and(|trace| trace.outcome().is_none());
+        self.request_age =
+            if self.pace.mode == Mode::Following || is_open { 0.0 } else { self.request_age + seconds as f32 };
+        self.news.take_if(|(_, left)| {
+            *left -= seconds as f32;
+            *left < 0.0
+        });
+    }
+
+    /// The request for which time slows down.
+    fn followed(&self) -> Option<&Trace> {
+        self.trace.as_ref().filter(|_| self.request_age < f32::MAX && self.jobs.iter().all(|(_, long)| !long))
+    }
+
+    /// The followed request, for as long as the caption and the inspector speak of it.
+    pub(super) fn recent_request(&self) -> Option<&Trace> {
+        self.trace.as_ref().filter(|_| self.request_age < NEWS)
+    }
+
+    /// Whether the next frame could differ from the last.
+    pub fn is_moving(&self) -> bool {
+        self.playing || self.stage.is_moving() || self.is_working()
+    }
+
+    /// Whether text is being run without pacing.
+    pub fn is_working(&self) -> bool {
+        self.unpaced.is_some()
+    }
+
+    pub fn draw(&mut self, thorough: bool) -> Repaint {
+        let opacity = ((LINGER - self.request_age) * 1.5).min(1.0);
+        let scene = Scene {
+            world: self.run.session.world(),
+            focus: &self.focus,
+            request: self.trace.as_ref().filter(|_| opacity > 0.0).map(|trace| (trace, opacity)),
+            pace: self.playing.then_some(&self.pace),
+        };
+        self.stage.draw(&scene, thorough)
+    }
+
+    pub(super) fn play(&mut self, playing: bool) {
+        self.playing = playing;
+        self.stage.marks = Marks::default();
+        self.steps.clear();
+    }
+
+    /// Goes to the next event: of the followed request while it lasts, and otherwise of any node.
+    pub(super) fn step(&mut self) {
+        if self.playing {
+            self.play(false);
+        }
+        if self.steps.len() == MAX_STEPS {
+            self.steps.remove(0);
+        }
+        let now = self.world().time();
+        self.steps.push(now);
+        let arrival =
+            self.trace.iter().flat_map(Trace::hops).map(|(hop, _)| hop.arrives).filter(|&time| time > now).min();
+        match arrival {
+            Some(time) => _ = self.run.session.advance(time, &mut { 64 * SLICE }),
+            None => self.run.session.step(),
+        }
+        self.absorb(false);
+        self.samples.take(self.run.session.world(), self.focus.node);
+    }
+
+    /// Takes back the last step. With none to take, goes to the event before: of the request, or of the chronicle.
+    pub(super) fn step_back(&mut self) {
+        let (now, mut steps) = (self.world().time(), std::mem::take(&mut self.steps));
+        let of_request =
+            self.trace.iter().flat_map(|trace| &trace.facts).filter(|fact| !matches!(fact.event, Event::Lost(_)));
+        let notable = of_request.map(|fact| fact.time).chain(self.run.chronicle.until(now).map(|line| line.time));
+        let earlier = steps.pop().or(notable.filter(|&time| time < now).max());
+        self.seek(earlier.unwrap_or_default());
+        (self.playing, self.steps) = (false, steps);
+    }
+
+    pub(super) fn seek(&mut self, time: Time) {
+        let frontier = self.session().frontier();
+        let time = time.clamp(Time(0), frontier);
+        self.run.chronicle.written_until = Some(frontier);
+        self.trace = self.trace.take().and_then(|trace| trace.rewound(time.min(self.world().time())));
+        self.run.session.seek(time);
+        self.absorb(false);
+        self.arrive();
+    }
+
+    pub(super) fn undo(&mut self) {
+        if let Some((run, redo)) = self.other_run.take() {
+            self.other_run = Some((std::mem::replace(&mut self.run, run), !redo));
+            (self.trace, self.unpaced) = (None, None);
+            self.jobs = self.session().running().map(|(job, ..)| (job, false)).collect();
+            self.arrive();
+        }
+    }
+
+    /// Lets go of all that belonged to the moment just left.
+    fn arrive(&mut self) {
+        let (world, now) = (self.run.session.world(), self.world().time());
+        self.focus.settle(world);
+        (self.narrator, self.stage.marks, self.remains) = (Narrator::at(world), Marks::default(), Remains::default());
+        self.samples.take(world, self.focus.node);
+        self.steps.clear();
+        let is_live = |trace: &Trace| {
+            trace.outcome().is_none_or(|(end, _)| end == now) || trace.hops().any(|(hop, _)| hop.arrives >= now)
+        };
+        self.request_age = if self.trace.as_ref().is_some_and(is_live) { 0.0 } else { f32::MAX };
+        let line = self.run.chronicle.until(now).next().filter(|line| line.time == now && self.request_age > 0.0);
+        self.news = line.map(|line| (line.text.clone().into(), NEWS));
+    }
+}

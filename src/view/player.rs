@@ -1,0 +1,277 @@
+//! Runs scripts on a session, and keeps what the page remembers of the run.
+
+use std::rc::Rc;
+
+use super::beliefs::Samples;
+use super::caption::Caption;
+use super::chronicle::{Chronicle, Kind};
+use super::commands::{OPENING, scene};
+use super::focus::Focus;
+use super::intent::{MenuId, Tab};
+use super::motion::Marks;
+use super::narration::{self, Narrator};
+use super::pace::Pace;
+use super::shape::Point;
+use super::stage::Stage;
+use super::trace::Trace;
+use super::transcript::Transcript;
+use super::versions::Remains;
+use super::words::{Tone, clipped};
+use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Time};
+use crate::node::NodeEvent;
+use crate::session::{JobId, Lane, Output, Session};
+use crate::shell::{Record, Script};
+use crate::sim::{Event, Fact, World};
+
+/// Events between looks at the clock and the facts.
+pub(super) const SLICE: u64 = 512;
+/// A longer script is played without slowing down for each of its requests.
+const MAX_FOLLOWED: usize = 8;
+/// Seconds for which a piece of news stays in the caption.
+pub(super) const NEWS: f32 = 7.0;
+
+/// One line of history. Acting in the past starts another, and undo swaps them.
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    pub session: Session,
+    pub chronicle: Chronicle,
+    pub transcript: Rc<Transcript>,
+    /// How many of the session's actions have been narrated.
+    narrated: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Player {
+    pub(super) run: Run,
+    /// The other line of history, and whether going there is a redo.
+    pub(super) other_run: Option<(Run, bool)>,
+    pub(super) focus: Focus,
+    pub(super) stage: Stage,
+    pub(super) pace: Pace,
+    pub(super) playing: bool,
+    pub(super) tab: Tab,
+    pub(super) open_menu: Option<MenuId>,
+    pub(super) trace: Option<Trace>,
+    pub(super) requests_sent: u32,
+    pub(super) samples: Samples,
+    pub(super) remains: Remains,
+    /// The latest news, and for how many more seconds it stays.
+    pub(super) news: Option<(Caption, f32)>,
+    /// Seconds on screen since the followed request last had a message in flight.
+    pub(super) request_age: f32,
+    pub(super) narrator: Narrator,
+    /// The jobs that may still be running, and whether each is too long to follow.
+    pub(super) jobs: Vec<(JobId, bool)>,
+    /// The job being run without pacing, and its records so far.
+    pub(super) unpaced: Option<(JobId, Vec<Rc<Record>>)>,
+    /// The moments that were stepped through.
+    pub(super) steps: Vec<Time>,
+    first_script: String,
+    seed: u64,
+    /// Script text that the element has yet to copy, and whether it begins a new run.
+    journal: Vec<(String, bool)>,
+}
+
+impl Player {
+    /// The script is the set-up, which [`Player::work`] runs. Without one, `full` chooses the opening scene.
+    pub fn new(script: &str, seed: u64, full: bool) -> Player {
+        let script = if full && script.trim().is_empty() { scene(OPENING) } else { script.into() };
+        let (chronicle, transcript) = Default::default();
+        let mut player = Player {
+            run: Run { session: Session::new(seed), chronicle, transcript, narrated: 0 },
+            other_run: None,
+            focus: Focus::default(),
+            stage: Stage::default(),
+            pace: Pace::default(),
+            playing: true,
+            tab: Tab::Request,
+            open_menu: None,
+            trace: None,
+            requests_sent: 0,
+            samples: Samples::default(),
+            remains: Remains::default(),
+            news: None,
+            request_age: f32::MAX,
+            narrator: Narrator::default(),
+            jobs: Vec::new(),
+            unpaced: None,
+            steps: Vec::new(),
+            first_script: script.clone(),
+            seed,
+            journal: vec![(format!("-- seed {seed}"), true)],
+        };
+        player.begin(&script);
+        player
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.run.session
+    }
+
+    pub fn world(&self) -> &World {
+        self.run.session.world()
+    }
+
+    pub(super) fn level(&self) -> Consistency {
+        self.session().shell().settings(self.world()).consistency
+    }
+
+    pub fn take_journal(&mut self) -> Vec<(String, bool)> {
+        std::mem::take(&mut self.journal)
+    }
+
+    pub fn resize(&mut self, size: Point, calm: bool) {
+        self.stage.calm = calm;
+        self.stage.resize(size);
+    }
+
+    pub(super) fn reset(&mut self, script: Option<String>) {
+        let fresh = Player::new(script.as_ref().unwrap_or(&self.first_script), self.seed, false);
+        let old = std::mem::replace(self, fresh);
+        (self.first_script, self.stage, self.playing, self.tab) = (old.first_script, old.stage, old.playing, old.tab);
+        self.other_run = Some((old.run, false));
+        self.stage.marks = Marks::default();
+    }
+
+    pub(super) fn say(&mut self, caption: Caption) {
+        self.news = Some((caption, NEWS));
+    }
+}
+
+/// Running scripts.
+impl Player {
+    pub(super) fn submit(&mut self, text: &str, lane: Lane, unpaced: bool) {
+        let before = self.session().is_in_the_past().then(|| self.run.clone());
+        self.journal.push((text.into(), false));
+        self.news = None;
+        let job = self.run.session.submit(text, lane);
+        self.jobs.push((job, Script::new(text).nth(MAX_FOLLOWED).is_some()));
+        if unpaced {
+            self.unpaced = Some((job, Vec::new()));
+        }
+        // Whatever takes no time happens at once, even while paused.
+        let now = self.world().time();
+        self.run.session.advance(now, &mut { SLICE });
+        if let Some(before) = before.filter(|_| !self.session().is_in_the_past()) {
+            self.run.chronicle.fork(now);
+            self.run.narrated = before.session.log().partition_point(|entry| entry.time <= now);
+            self.other_run = Some((before, false));
+        }
+        self.absorb(true);
+    }
+
+    pub(super) fn cancel(&mut self) {
+        self.jobs.iter().for_each(|(job, _)| self.run.session.cancel(*job));
+        self.absorb(true);
+    }
+
+    /// Starts running text without pacing.
+    pub fn begin(&mut self, text: &str) {
+        self.submit(text, Lane::Queue, true);
+    }
+
+    /// Works on the text that was begun, while there is time. Gives its records once it has finished.
+    pub fn work(&mut self, has_time: &mut dyn FnMut() -> bool) -> Option<Vec<Rc<Record>>> {
+        while let Some((job, _)) = self.unpaced {
+            let done = self.run.session.hurry(job, &mut { 4 * SLICE });
+            self.absorb(false);
+            if done {
+                self.request_age = f32::MAX;
+                return self.unpaced.take().map(|(_, records)| records);
+            } else if !has_time() {
+                return None;
+            }
+        }
+        Some(Vec::new())
+    }
+
+    /// Takes in what the session has reported. Marks are left only for what was `watched`.
+    pub(super) fn absorb(&mut self, watched: bool) {
+        self.focus.settle(self.run.session.world());
+        for entry in self.run.session.log().iter().skip(self.run.narrated) {
+            if let Some(news) = narration::fault(&entry.action, &entry.text) {
+                self.news = Some((news.2.clone().into(), NEWS));
+                self.run.chronicle.add(narration::line(entry.time, None, news, self.run.session.world()));
+            }
+        }
+        self.run.narrated = self.session().log().len();
+        for fact in self.run.session.take_facts().collect::<Vec<_>>() {
+            self.follow(&fact);
+            let world = self.run.session.world();
+            if watched
+                && self
+                    .trace
+                    .as_ref()
+                    .is_none_or(|trace| trace.ticket != fact.cause || !matches!(fact.event, Event::Sent(_)))
+            {
+                self.stage.marks.observe(&fact, &self.pace, self.focus.node);
+            }
+            if let Some(line) = self.narrator.tell(&fact, world, self.focus.replication(world)) {
+                if line.kind != Kind::Storage {
+                    self.news = Some((line.text.clone().into(), NEWS));
+                }
+                self.run.chronicle.add(line);
+            }
+        }
+        for output in self.run.session.take_outputs() {
+            self.print(&output);
+        }
+        let session = &self.run.session;
+        if self.jobs.extract_if(.., |(job, _)| !session.is_running(*job)).count() > 0 && self.run.transcript.is_busy() {
+            Rc::make_mut(&mut self.run.transcript).abandon(&|job| session.is_running(job));
+        }
+    }
+
+    fn print(&mut self, output: &Output) {
+        Rc::make_mut(&mut self.run.transcript).take(output);
+        let Output::Finished(job, record) = output else { return };
+        if let Some((_, records)) = self.unpaced.as_mut().filter(|(unpaced, _)| unpaced == job) {
+            records.push(record.clone());
+        }
+        let is_followed = self.trace.as_ref().is_some_and(|trace| trace.ticket == record.ticket);
+        if let Some(caption) = Caption::of_failure(record).filter(|_| !is_followed) {
+            // An offer waits for its answer.
+            self.news = Some((caption.clone(), if caption.offer.is_some() { 4.0 * NEWS } else { NEWS }));
+        }
+    }
+
+    fn follow(&mut self, fact: &Fact) {
+        if let Some(trace) = Trace::begun_by(fact) {
+            (self.trace, self.request_age, self.news) = (Some(trace), 0.0, None);
+            self.requests_sent += 1;
+        }
+        let Some(trace) = self.trace.as_mut() else { return };
+        if !trace.observe(fact) {
+            return;
+        }
+        let (world, is_first) =
+            (self.run.session.world(), trace.events().filter(|(_, event)| subject(event).is_some()).count() == 1);
+        match &fact.event {
+            Event::Node(_, event) if is_first => {
+                subject(event).into_iter().for_each(|(table, key)| self.focus.follow(table, key, world))
+            }
+            Event::Finished(outcome) => {
+                let (tone, ending) = outcome
+                    .result
+                    .as_ref()
+                    .map_or_else(|error| (Tone::Bad, error.kind.name()), |_| (Tone::Plain, "done"));
+                let news =
+                    (Kind::Request, tone, format!("{} at {}: {ending}", clipped(&trace.text, 90), trace.consistency));
+                self.run.chronicle.add(narration::line(trace.started, None, news, world));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The partition that a coordinator has begun to write or read.
+fn subject(event: &NodeEvent) -> Option<(TableId, &DecoratedKey)> {
+    match event {
+        NodeEvent::Writing { mutation, .. } => Some((mutation.table, &mutation.update.key)),
+        NodeEvent::Reading { command, .. } => match &command.target {
+            ReadTarget::Key(key) => Some((command.table.id, key)),
+            _ => None,
+        },
+        _ => None,
+    }
+}

@@ -1,0 +1,154 @@
+//! What there is to say about one node: whether it runs, what it is doing, and how suspect it is.
+
+use super::disc::Disc;
+use super::focus::Focus;
+use super::shape::Colour;
+use super::words::{count, percent};
+use crate::gossip::RING_DELAY;
+use crate::model::{NodeId, Span, Time};
+use crate::node::{Activity, Node, Stage};
+use crate::ring::MemberState;
+use crate::sim::{Halt, Machine, World};
+
+/// Healthy nodes stay below this phi, even in a large cluster.
+pub const SUSPECT: f64 = 2.5;
+/// How many nodes are polled for the cluster's opinion of one.
+const OBSERVERS: usize = 9;
+
+/// One node's failure detector, on another node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Suspicion {
+    pub observer: NodeId,
+    pub phi: f64,
+    pub threshold: f64,
+    pub convicted: bool,
+}
+
+impl Suspicion {
+    pub fn held_by(observer: &Node, subject: NodeId, now: Time) -> Option<Suspicion> {
+        let gossiper = observer.gossiper();
+        (observer.id() != subject && gossiper.states(subject).is_some()).then(|| Suspicion {
+            observer: observer.id(),
+            phi: gossiper.phi(subject, now),
+            threshold: observer.config().phi_convict_threshold,
+            convicted: !gossiper.is_alive(subject),
+        })
+    }
+
+    /// By the node through whose eyes the ring is seen. The truth has no detector, so it takes the median opinion.
+    pub fn shown(world: &World, subject: NodeId, seen_by: Option<NodeId>) -> Option<Suspicion> {
+        let observers = world.nodes().filter(|node| seen_by.is_none_or(|chosen| chosen == node.id()));
+        let mut opinions: Vec<Suspicion> = Vec::with_capacity(OBSERVERS);
+        for opinion in observers.filter_map(|node| Suspicion::held_by(node, subject, world.time())).take(OBSERVERS) {
+            let milder = |other: &Suspicion| (other.convicted, other.phi) <= (opinion.convicted, opinion.phi);
+            opinions.insert(opinions.partition_point(milder), opinion);
+        }
+        opinions.get(opinions.len().saturating_sub(1) / 2).copied()
+    }
+}
+
+/// `up`, `down`, `joining` and so on.
+pub fn state(machine: &Machine, world: &World) -> &'static str {
+    match (machine.node(), world.ring().member(machine.id).map(|member| member.state)) {
+        (None, Some(MemberState::Leaving)) => "down, leaving",
+        (None, _) => "down",
+        _ if machine.frozen_until(world.time()).is_some() => "frozen",
+        (_, Some(MemberState::Normal)) => "up",
+        (_, Some(MemberState::Leaving)) => "leaving",
+        (_, Some(MemberState::Moving(_))) => "moving",
+        (_, None) if machine.has_joined() => "left",
+        _ => "joining",
+    }
+}
+
+/// What is passing on a node, which the stage knows from recent facts.
+#[derive(Default)]
+pub struct Passing {
+    pub flushed: bool,
+    pub compacted: bool,
+    /// At the followed request's coordinator: replies counted, and required.
+    pub tally: Option<(u16, u16)>,
+    pub owns: Option<f64>,
+}
+
+pub fn disc(machine: &Machine, world: &World, focus: &Focus, passing: &Passing) -> Disc {
+    let (id, table) = (machine.id, focus.table.as_ref().map(|table| table.id));
+    let store = machine.node().map(Node::store);
+    let on_disk = || machine.drive().zip(table).map_or(0, |(drive, table)| drive.disk.sstables(table).len());
+    let mut disc = Disc {
+        running: store.is_some(),
+        transient: focus.ring(world).member(id).is_none_or(|member| member.state != MemberState::Normal),
+        selected: focus.node == Some(id),
+        fill: store.zip(table).map_or(0.0, |(store, table)| store.fill(table) as f32),
+        sstables: store
+            .zip(table)
+            .and_then(|(store, table)| store.table(table))
+            .map_or_else(on_disk, |held| held.sstables().len()),
+        ..Disc::default()
+    };
+    let suspicion = Suspicion::shown(world, id, focus.seen_by);
+    let silent = !disc.running || machine.frozen_until(world.time()).is_some();
+    // A peer that has only just been heard of is not yet marked up, and is no suspect.
+    let suspect = |opinion: &Suspicion| silent || opinion.phi > SUSPECT || (opinion.convicted && !disc.transient);
+    (disc.status, disc.alert) =
+        if let Some(opinion) = suspicion.filter(suspect).filter(|_| state(machine, world) != "left") {
+            disc.dial =
+                Some((if opinion.convicted { 1.0 } else { (opinion.phi / opinion.threshold) as f32 }, Colour::Danger));
+            (suspected(machine, opinion), Some(Colour::Danger))
+        } else if let Some(node) = machine.node() {
+            disc.dial = change(node, world.time()).map(|share| (share, Colour::of(id)));
+            doing(machine, node, world, passing)
+        } else {
+            (vec!["down".into()], Some(Colour::Danger))
+        };
+    disc
+}
+
+fn suspected(machine: &Machine, Suspicion { phi, threshold, convicted, .. }: Suspicion) -> Vec<String> {
+    match machine.halted() {
+        Some((Halt::Stop, _)) if convicted => vec!["stopped".into(), "down".into()],
+        _ if convicted => vec!["marked down".into(), "down".into()],
+        _ => vec![format!("φ {phi:.1} of {threshold:.0}"), format!("φ {phi:.1}")],
+    }
+}
+
+/// How much of the ring delay has passed, while the node waits it out for a change of its own.
+fn change(node: &Node, now: Time) -> Option<f32> {
+    node.activities().find_map(|(activity, alarm)| match activity.stage()? {
+        _ if matches!(activity, Activity::Removing(..)) => None,
+        Stage::Announcing => Some(1.0 - (alarm? - now).0 as f32 / RING_DELAY.0 as f32),
+        Stage::Streaming => Some(1.0),
+        Stage::Preparing | Stage::Finishing => None,
+    })
+}
+
+fn doing(machine: &Machine, node: &Node, world: &World, passing: &Passing) -> (Vec<String>, Option<Colour>) {
+    let notable = |text: &str| (vec![text.to_string()], Some(Colour::Ink));
+    let busy = node.activities().find_map(|(activity, _)| match activity {
+        Activity::Receiving { .. } => Some("receiving"),
+        Activity::Sending { .. } => Some("sending"),
+        Activity::Repairing | Activity::Validating => Some("repairing"),
+        Activity::ShuttingDown => Some("stopping"),
+        _ => None,
+    });
+    let (store, state) = (node.store(), state(machine, world));
+    let hints: u32 = store.hint_targets().into_iter().map(|target| store.hint_count(target)).sum();
+    if let Some((got, required)) = passing.tally {
+        let got = got.min(required);
+        (vec![format!("{got} of {required} acks"), format!("{got} of {required}")], Some(Colour::Ink))
+    } else if let Some(text) = busy.or((state != "up").then_some(state)) {
+        notable(text)
+    } else if passing.compacted || store.compaction().is_some() {
+        notable(if passing.compacted { "compacted" } else { "compacting" })
+    } else if passing.flushed || store.flush_progress().is_some() {
+        notable(if passing.flushed { "flushed" } else { "flushing" })
+    } else if world.network().slowness(machine.id) > Span::ZERO {
+        (vec!["slow".into()], Some(Colour::Danger))
+    } else if hints > 0 {
+        notable(&count(hints as usize, "hint"))
+    } else if machine.skew != Span::ZERO {
+        (vec!["wrong clock".into(), "clock".into()], Some(Colour::Danger))
+    } else {
+        (Vec::from_iter(passing.owns.map(|share| format!("owns {}", percent(share)))), None)
+    }
+}

@@ -1,0 +1,73 @@
+//! What the console shows: each statement, with its result beneath it.
+
+use std::rc::Rc;
+
+use crate::session::{JobId, Output};
+use crate::shell::{Record, Script};
+
+const MAX_EXCHANGES: usize = 200;
+
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub number: u32,
+    pub input: Rc<str>,
+    /// Once the statement has finished.
+    pub record: Option<Rc<Record>>,
+    /// It has neither finished nor been given up.
+    pub running: bool,
+    job: JobId,
+}
+
+/// Only the state of an exchange changes, so its text need not be compared.
+impl PartialEq for Exchange {
+    fn eq(&self, other: &Exchange) -> bool {
+        (self.number, self.running) == (other.number, other.running) && Rc::ptr_eq(&self.input, &other.input)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Transcript {
+    /// Oldest first.
+    pub exchanges: Vec<Rc<Exchange>>,
+    pub prompt: String,
+}
+
+/// Whether Enter should send a draft: its last statement is closed, or it ends with an empty line.
+pub fn is_complete(draft: &str) -> bool {
+    // An open statement would swallow a command that followed it.
+    draft.ends_with('\n') || Script::new(&format!("{draft}\nwait")).last().is_some_and(|last| &*last.text == "wait")
+}
+
+impl Transcript {
+    pub(super) fn take(&mut self, output: &Output) {
+        match output {
+            Output::Started(job, statement, ..) => {
+                let number = self.exchanges.last().map_or(0, |last| last.number + 1);
+                if self.exchanges.len() == MAX_EXCHANGES {
+                    self.exchanges.remove(0);
+                }
+                let input = statement.text.clone();
+                self.exchanges.push(Rc::new(Exchange { number, input, record: None, running: true, job: *job }));
+            }
+            Output::Finished(job, record) => {
+                let awaits = |exchange: &&mut Rc<Exchange>| {
+                    exchange.running && exchange.job == *job && Rc::ptr_eq(&exchange.input, &record.input)
+                };
+                if let Some(exchange) = self.exchanges.iter_mut().rev().find(awaits).map(Rc::make_mut) {
+                    (exchange.record, exchange.running) = (Some(record.clone()), false);
+                }
+            }
+        }
+    }
+
+    /// Stops waiting for the statements of jobs that are gone.
+    pub(super) fn abandon(&mut self, is_running: &dyn Fn(JobId) -> bool) {
+        for exchange in self.exchanges.iter_mut().filter(|exchange| exchange.running && !is_running(exchange.job)) {
+            Rc::make_mut(exchange).running = false;
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.exchanges.iter().any(|exchange| exchange.running)
+    }
+}

@@ -1,0 +1,127 @@
+//! The Replicas panel: what each replica holds for the marked key, in aligned rows.
+
+use std::rc::Rc;
+
+use super::contents::{Entry, entries};
+use super::focus::Focus;
+use super::status::state;
+use super::words::{Tone, clipped, count, nodes};
+use crate::model::{Consistency, NodeId, Partition, ReadCommand, Replication, Result, Time};
+use crate::node::Tally;
+use crate::sim::{Machine, World};
+use crate::storage::Store;
+
+const MAX_ROWS: u32 = 20;
+const MAX_PLACES: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Versions {
+    pub verdict: String,
+    /// The cells and deletions shown: those on which the replicas disagree come first.
+    pub places: Vec<String>,
+    pub rows: Vec<Version>,
+    /// What the client's consistency level promises.
+    pub overlap: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Version {
+    pub node: NodeId,
+    pub state: String,
+    pub tone: Tone,
+    /// For each place, what the replica has there, and whether that is out of date.
+    pub cells: Vec<(Option<Entry>, bool)>,
+}
+
+/// What halted nodes would hold if they started now. Replaying a log is work, so it is kept while they stay down.
+#[derive(Clone, Debug, Default)]
+pub struct Remains(Vec<(NodeId, Time, Store)>);
+
+impl Remains {
+    fn store<'a>(&'a mut self, machine: &'a Machine, world: &World) -> Option<&'a Store> {
+        let (Some(drive), Some((_, since))) = (machine.drive(), machine.halted()) else {
+            return Some(machine.node()?.store());
+        };
+        self.0.retain(|(node, halted, _)| {
+            world.machine(*node).and_then(Machine::halted).is_some_and(|(_, since)| since == *halted)
+        });
+        if self.0.iter().all(|(node, ..)| *node != machine.id) {
+            let (schema, config) = (drive.system.schema.clone(), machine.config.store.clone());
+            self.0.push((
+                machine.id,
+                since,
+                Store::open(drive.disk.clone(), schema, config, world.now().wall.second()),
+            ));
+        }
+        self.0.iter().find(|(node, ..)| *node == machine.id).map(|(.., store)| store)
+    }
+}
+
+impl Versions {
+    pub(super) fn of(world: &World, focus: &Focus, level: Consistency, remains: &mut Remains) -> Result<Versions> {
+        let (table, key, now) = (focus.require_table()?, focus.decorated(world)?, world.now().wall.second());
+        let (ring, replication) = (world.ring(), focus.replication(world));
+        let command = ReadCommand { limit: MAX_ROWS, ..ReadCommand::key(table.clone(), key.clone(), now) };
+        let list = |partition: &Partition| entries(table, partition, MAX_ROWS as usize, now);
+
+        let mut merged = Partition::new(key.clone());
+        let mut held: Vec<(&Machine, Vec<Entry>)> = Vec::new();
+        let replicas = ring.replicas(replication, key.token).into_iter().chain(ring.pending(replication, key.token));
+        for machine in replicas.filter_map(|node| world.machine(node)) {
+            let read = remains.store(machine, world).and_then(|store| store.read(&command).ok());
+            let partition = read.and_then(|mut read| read.response.partitions.pop());
+            held.push((machine, partition.as_ref().map(list).unwrap_or_default()));
+            partition.into_iter().for_each(|partition| merged.merge(partition));
+        }
+
+        let truth = list(&merged);
+        let at = |entries: &[Entry], place: &str| entries.iter().find(|entry| entry.place == place).cloned();
+        let is_disputed = |place: &str| held.iter().any(|(_, own)| at(own, place) != at(&truth, place));
+        let all = || truth.iter().chain(held.iter().flat_map(|(_, own)| own)).map(|entry| entry.place.clone());
+        let mut places: Vec<String> = Vec::new();
+        for place in all().filter(|place| is_disputed(place)).chain(all()) {
+            if places.len() < MAX_PLACES && !places.contains(&place) {
+                places.push(place);
+            }
+        }
+        let version = |(machine, own): &(&Machine, Vec<Entry>)| Version {
+            node: machine.id,
+            state: state(machine, world).into(),
+            tone: if machine.node().is_some() { Tone::Quiet } else { Tone::Bad },
+            cells: places.iter().map(|place| (at(own, place), at(own, place) != at(&truth, place))).collect(),
+        };
+        let rows: Vec<Version> = held.iter().map(version).collect();
+
+        let behind: Vec<NodeId> =
+            rows.iter().filter(|row| row.cells.iter().any(|(_, stale)| *stale)).map(|row| row.node).collect();
+        let name = clipped(&focus.key, 24);
+        let verdict = match behind.len() {
+            _ if places.is_empty() => format!("No replica holds anything for “{name}” yet."),
+            0 => format!("Every replica of “{name}” holds the same."),
+            some => format!(
+                "{} {} behind on “{name}”. The newest timestamp wins.",
+                nodes(&behind),
+                if some == 1 { "is" } else { "are" }
+            ),
+        };
+        let home = world.machines().next().map_or("".into(), |machine| machine.location.datacenter.clone());
+        Ok(Versions { verdict, places, rows, overlap: overlap(level, replication, &home) })
+    }
+}
+
+/// R + W against RF, for reads and writes at one level.
+fn overlap(level: Consistency, replication: &Replication, home: &Rc<str>) -> String {
+    let factor = if level.is_local() { replication.factor_in(home) } else { replication.factor() };
+    let required = Tally::new(level, replication, home).required();
+    let sum = format!("At {level}, R + W = {required} + {required}");
+    let spare = count(factor.saturating_sub(required).into(), "replica");
+    match factor {
+        _ if required > factor => {
+            format!("{level} needs {required} replicas and there are only {factor}, so it always fails.")
+        }
+        _ if 2 * required > factor => {
+            format!("{sum} > RF {factor}: every read meets the latest acknowledged write. It survives {spare} down.")
+        }
+        _ => format!("{sum} ≤ RF {factor}: a read can miss an acknowledged write. It survives {spare} down."),
+    }
+}

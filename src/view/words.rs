@@ -1,0 +1,125 @@
+//! Names and figures as the page writes them.
+
+use crate::model::{NodeId, Span, Time, Timestamp, Token};
+use crate::sim::Party;
+
+/// How a sentence is coloured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tone {
+    #[default]
+    Quiet,
+    Plain,
+    Good,
+    Warning,
+    Bad,
+}
+
+impl Tone {
+    pub fn class(self) -> &'static str {
+        ["quiet", "", "good", "warn", "bad"][self as usize]
+    }
+}
+
+pub fn party(party: Party) -> String {
+    match party {
+        Party::Client => "client".into(),
+        Party::Node(node) => node.to_string(),
+    }
+}
+
+/// `01:12.4`, with hours and days once there are any.
+pub fn clock(time: Time) -> String {
+    let tenths = time.0.max(0) / 100_000;
+    let (days, hours, minutes, seconds) = (tenths / 864_000, tenths / 36_000 % 24, tenths / 600 % 60, tenths / 10 % 60);
+    match (days, hours) {
+        (0, 0) => format!("{minutes:02}:{seconds:02}.{}", tenths % 10),
+        (0, _) => format!("{hours}:{minutes:02}:{seconds:02}"),
+        _ => format!("{days}d {hours:02}:{minutes:02}:{seconds:02}"),
+    }
+}
+
+/// A cell's timestamp on the run's clock, unless `USING TIMESTAMP` put it far from there.
+pub fn stamp(timestamp: Timestamp) -> String {
+    match timestamp.0.saturating_sub(Timestamp::START.0) {
+        since if (0..Span::MAX.0).contains(&since) => clock(Time(since)),
+        since if (-Span::seconds(86_400).0..0).contains(&since) => format!("−{}", clock(Time(-since))),
+        _ => timestamp.0.to_string(),
+    }
+}
+
+pub fn duration(span: Span) -> String {
+    let seconds = span.as_seconds();
+    match span.0 {
+        ..10_000 => format!("{:.1} ms", seconds * 1e3),
+        10_000..1_000_000 => format!("{:.0} ms", seconds * 1e3),
+        1_000_000..10_000_000 => format!("{seconds:.1} s"),
+        10_000_000..120_000_000 => format!("{seconds:.0} s"),
+        120_000_000..7_200_000_000 => format!("{:.0} min", seconds / 60.0),
+        7_200_000_000..172_800_000_000 => format!("{:.0} h", seconds / 3600.0),
+        _ => format!("{:.0} days", seconds / 86_400.0),
+    }
+}
+
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        ..1024 => format!("{bytes} B"),
+        1024..0x10_0000 => format!("{:.1} KiB", bytes as f64 / 1024.0),
+        _ => format!("{:.1} MiB", bytes as f64 / 1_048_576.0),
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.*}%", usize::from(share > 0.0 && share < 0.095), share * 100.0)
+}
+
+/// `−5.8e18`.
+pub fn token(token: Token) -> String {
+    let digits = token.0.unsigned_abs().to_string();
+    let sign = if token.0 < 0 { "−" } else { "" };
+    match digits.len() {
+        ..=6 => format!("{sign}{digits}"),
+        length => format!("{sign}{}.{}e{}", &digits[..1], &digits[1..3], length - 1),
+    }
+}
+
+/// `1 row`, `2 rows`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `n1, n2 and n3`, or the first few of many.
+pub fn nodes(nodes: &[NodeId]) -> String {
+    let names = |nodes: &[NodeId]| nodes.iter().map(NodeId::to_string).collect::<Vec<_>>().join(", ");
+    match nodes {
+        [] => "no node".into(),
+        [only] => only.to_string(),
+        [rest @ .., last] if rest.len() < 5 => format!("{} and {last}", names(rest)),
+        _ => format!("{} and {} others", names(&nodes[..3]), nodes.len() - 3),
+    }
+}
+
+/// At most `limit` characters, on one line.
+pub fn clipped(text: &str, limit: usize) -> String {
+    let mut short: String = text.chars().take(limit).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.chars().nth(limit).is_some() {
+        short.push('…');
+    }
+    short
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_read_as_people_write_them() {
+        assert_eq!(clock(Time(72_450_000)), "01:12.4");
+        assert_eq!(clock(Time(Span::seconds(11 * 86_400 + 61).0)), "11d 00:01:01");
+        assert_eq!(stamp(Timestamp(Timestamp::START.0 - 30_000_000)), "−00:30.0");
+        assert_eq!(stamp(Timestamp(i64::MIN)), i64::MIN.to_string());
+        assert_eq!(token(Token(-5_812_345_678_901_234_567)), "−5.81e18");
+        assert_eq!((percent(0.5), percent(0.015)), ("50%".into(), "1.5%".into()));
+        assert_eq!(nodes(&[NodeId(1), NodeId(2), NodeId(3)]), "n1, n2 and n3");
+        assert_eq!(clipped("环环\n环环", 3), "环环 …");
+    }
+}

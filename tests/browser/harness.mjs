@@ -1,0 +1,122 @@
+// Serves the built site and a host page on two loopback origins, and opens them in Chromium.
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname } from "node:path";
+import { gzipSync } from "node:zlib";
+import { chromium } from "playwright-core";
+import { chromiumFlags, chromiumPath } from "./chromium.mjs";
+
+/** @typedef {import("playwright-core").Page} Page */
+/**
+ * @typedef {HTMLElement & {
+ *   ready: Promise<void>, exec(text: string): Promise<any[]>, digest(): Promise<string>,
+ *   play(): void, pause(): void, reset(): void,
+ * }} Cluster
+ */
+
+export const site = process.env.RINGSIDE_SITE ?? "dist";
+
+/** @type {Record<string, string>} The wasm goes out with a wrong type on purpose, as many servers send it. */
+const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+
+/** @param {import("node:http").RequestListener} listener */
+async function listen(listener) {
+  const server = createServer(listener).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return { server, origin: `http://127.0.0.1:${port}` };
+}
+
+export async function start() {
+  /** @type {Map<string, Buffer>} */
+  const packed = new Map();
+  // Under a sub-path, which the loader must find for itself.
+  const files = await listen(async (request, response) => {
+    const name = /^\/site\/([\w.-]*)$/.exec(request.url ?? "")?.[1].replace(/^$/, "index.html") ?? "";
+    const body = packed.get(name) ?? (await readFile(`${site}/${name}`).then(gzipSync, () => undefined));
+    response.setHeader("Access-Control-Allow-Origin", "*");
+    if (!body) return response.writeHead(404).end();
+    packed.set(name, body);
+    response.writeHead(200, { "Content-Type": types[extname(name)] ?? "text/plain", "Content-Encoding": "gzip" });
+    return response.end(body);
+  });
+  const address = `${files.origin}/site/`;
+
+  let hostBody = "";
+  const host = await listen((_, response) => {
+    const policy = `default-src 'none'; script-src ${files.origin} 'wasm-unsafe-eval'; connect-src ${files.origin}`;
+    response.writeHead(200, { "Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": policy });
+    response.end(`<!doctype html><html lang="en"><title>Host</title><script src="${address}ringside.js"></script>${hostBody}`);
+  });
+
+  const browser = await chromium.launch({ executablePath: chromiumPath(), args: chromiumFlags });
+
+  /**
+   * A blank page in a fresh profile, and the errors that it logs.
+   * @param {import("playwright-core").BrowserContextOptions} [options]
+   */
+  async function blank(options) {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "dark", ...options });
+    /** @type {string[]} */
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.setDefaultTimeout(60_000);
+    return { page, errors };
+  }
+
+  return {
+    address,
+    blank,
+    /** @param {import("playwright-core").BrowserContextOptions} [options] */
+    async app(options) {
+      const opened = await blank(options);
+      await opened.page.goto(address);
+      await ready(opened.page);
+      return opened;
+    },
+    /**
+     * A plain page on another origin, under the strictest content-security policy that can work.
+     * @param {string} body
+     * @param {(page: Page) => Promise<unknown>} [prepare]
+     */
+    async embed(body, prepare) {
+      hostBody = body;
+      const opened = await blank();
+      await prepare?.(opened.page);
+      await opened.page.goto(host.origin);
+      return opened;
+    },
+    async stop() {
+      await browser.close();
+      files.server.close();
+      host.server.close();
+    },
+  };
+}
+
+/** @param {Page} page */
+export const cluster = (page, index = 0) => page.locator("ringside-cluster").nth(index);
+
+/** @param {Page} page */
+export const ready = (page, index = 0) => cluster(page, index).evaluate((/** @type {Cluster} */ element) => element.ready);
+
+/**
+ * @param {Page} page
+ * @param {string} text
+ */
+export const exec = (page, text, index = 0) =>
+  cluster(page, index).evaluate((/** @type {Cluster} */ element, text) => element.exec(text), text);
+
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
+export const node = (page, name) => page.getByRole("button", { name: new RegExp(`^${name}\\b`) });
