@@ -8,6 +8,8 @@ interface Host {
   record(text: string, fresh: boolean): void;
   /** Reports a panic, just before the instance traps. */
   fail(message: string): void;
+  /** Offers a file as a download. */
+  save(name: string, text: string): void;
   toggleTheme(): void;
 }
 

@@ -214,6 +214,11 @@ class RingsideCluster extends HTMLElement {
       wake: () => this.#wake(),
       record: (text, fresh) => void (fresh ? (this.#log = [text]) : this.#log.push(text)),
       fail: (message) => this.#trapped(message),
+      save: (name, text) => {
+        const link = create("a", { download: name, href: URL.createObjectURL(new Blob([text])) });
+        link.click();
+        URL.revokeObjectURL(link.href);
+      },
       toggleTheme: () => {
         const theme = this.#root.dataset.theme === "dark" ? "light" : "dark";
         // Later, because restyling calls back into the instance.

@@ -69,7 +69,8 @@ fn equalities(columns: &[Column], choice: Choice) -> Result<Vec<String>> {
     columns.iter().map(equality).collect()
 }
 
-fn name_of(table: &Table) -> String {
+/// With its keyspace, as a statement names it.
+pub fn name_of(table: &Table) -> String {
     format!("{}.{}", Quoted(&table.keyspace), Quoted(&table.name))
 }
 

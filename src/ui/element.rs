@@ -33,6 +33,8 @@ extern "C" {
     fn record(this: &Host, text: &str, fresh: bool);
     #[wasm_bindgen(method)]
     fn fail(this: &Host, message: &str);
+    #[wasm_bindgen(method)]
+    fn save(this: &Host, name: &str, text: &str);
     #[wasm_bindgen(method, js_name = toggleTheme)]
     fn toggle_theme(this: &Host);
 }
@@ -138,6 +140,7 @@ impl Cluster {
         } else if !self.awaited && self.player.work(&mut has_time).is_some() {
             self.last_refresh = None;
         }
+        self.hand_over();
         let is_last = !self.player.is_moving();
         let thorough = is_last || self.last_refresh.is_none_or(|last| time - last >= REFRESH);
         self.show(thorough);
@@ -154,7 +157,7 @@ impl Cluster {
         self.player.work(&mut || true);
         self.player.begin(text);
         self.awaited = true;
-        self.keep_journal();
+        self.hand_over();
     }
 
     pub fn work(&mut self) -> Option<String> {
@@ -163,8 +166,8 @@ impl Cluster {
         self.host.wake();
         let json = serde_json::to_string(&records?).ok();
         self.awaited = false;
+        self.hand_over();
         if self.app.is_none() {
-            self.keep_journal();
             self.show(true);
         }
         json
@@ -206,11 +209,13 @@ impl Cluster {
         for intent in intents {
             self.player.apply(intent);
         }
-        self.keep_journal();
+        self.hand_over();
     }
 
-    fn keep_journal(&mut self) {
+    /// Gives the loader the script that has been run, and the files that COPY wrote.
+    fn hand_over(&mut self) {
         self.player.take_journal().iter().for_each(|(text, fresh)| self.host.record(text, *fresh));
+        self.player.files.take_written().iter().for_each(|(name, text)| self.host.save(name, text));
     }
 
     /// Sizes the canvases to the stage, and has everything drawn again in the theme's colours.

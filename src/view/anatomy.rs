@@ -132,7 +132,7 @@ impl Lens<'_> {
             files,
             files_note: match sstables.len() {
                 0 => "none yet".into(),
-                ..=MAX_FILES => size(sstables.iter().map(|file| file.bytes()).sum()),
+                1..=MAX_FILES => size(sstables.iter().map(|file| file.bytes()).sum()),
                 all => format!("{MAX_FILES} of {all}"),
             },
             log_note: "on disk".into(),

@@ -89,7 +89,7 @@ impl Bands<'_> {
     /// A pin at the token, and a line round the outside to its last replica, with a mark at each token passed.
     fn walk(&self, picture: &mut Picture, layout: &Layout, token: Token) {
         let partitioner = self.ring.partitioner();
-        let (radius, unit) = (layout.radius + 5.0 + 6.0 * layout.scale, layout.scale.max(0.75));
+        let (radius, unit) = (layout.radius + 4.0 + 5.0 * layout.scale, layout.scale.max(0.75));
         let place = |token| layout.centre.toward(partitioner.fraction(token) as f32, radius);
         let steps = self.ring.walk(self.replication, token);
         if let Some(last) = steps.last().filter(|last| last.token != token) {
@@ -100,18 +100,18 @@ impl Bands<'_> {
             let centre = place(step.token);
             match step.verdict {
                 Verdict::Replica => {
-                    picture.circle(centre, 7.0 * unit, Pen::Fill, Colour::Surface, 1.0);
-                    picture.circle(centre, 5.0 * unit, Pen::Fill, Colour::of(step.node), 1.0);
+                    picture.circle(centre, 6.0 * unit, Pen::Fill, Colour::Surface, 1.0);
+                    picture.circle(centre, 4.5 * unit, Pen::Fill, Colour::of(step.node), 1.0);
                 }
                 Verdict::SameRack => {
-                    picture.circle(centre, 7.0 * unit, Pen::Fill, Colour::Surface, 1.0);
+                    picture.circle(centre, 6.0 * unit, Pen::Fill, Colour::Surface, 1.0);
                     picture.add(Form::Cross { centre, reach: 3.0 * unit }, Pen::Line(1.8), Colour::of(step.node), 1.0);
                 }
                 Verdict::AlreadyReplica | Verdict::DatacenterFull => {}
             }
         }
         let turn = partitioner.fraction(token) as f32;
-        let pin = Form::Pin { tip: layout.centre.toward(turn, layout.radius + 1.0), turn, size: 17.0 * unit };
+        let pin = Form::Pin { tip: layout.centre.toward(turn, radius + 1.0), turn, size: 16.0 * unit };
         picture.add(pin, Pen::Fill, Colour::Ink, 1.0);
     }
 }

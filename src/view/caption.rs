@@ -23,7 +23,7 @@ impl From<String> for Caption {
 }
 
 impl Caption {
-    fn offering(text: impl Into<String>, label: &str, intent: Intent) -> Caption {
+    pub(super) fn offering(text: impl Into<String>, label: &str, intent: Intent) -> Caption {
         Caption { text: text.into(), offer: Some(Control::new(label, intent)) }
     }
 

@@ -1,8 +1,12 @@
 //! Carries out intents. Whatever changes the cluster is first written out as script text.
 
+use std::rc::Rc;
+
 use super::caption::Caption;
 use super::intent::{Intent, Tab};
 use super::player::Player;
+use super::transcript::Completed;
+use super::words::clipped;
 use crate::cql::{StringLiteral, key_text};
 use crate::model::{Error, Result, Type};
 use crate::session::Lane;
@@ -50,6 +54,8 @@ impl Player {
             Intent::Remove => self.click(self.removal()),
             Intent::Reset(script) => self.reset(script),
             Intent::Cancel => self.cancel(),
+            Intent::Complete(before, after) => self.complete(before, after),
+            Intent::File(name, text) => self.accept_file(&name, &text),
             Intent::Play(playing) => self.play(playing),
             Intent::Step => self.step(),
             Intent::StepBack => self.step_back(),
@@ -75,6 +81,29 @@ impl Player {
             Ok(script) => self.submit(&script, Lane::Now, false),
             Err(error) => self.say(Caption::from(error.message)),
         }
+    }
+
+    fn complete(&mut self, mut before: String, after: String) {
+        let (draft, completion) =
+            (format!("{before}{after}"), self.session().shell().complete(&before, &after, self.world()));
+        if let Some(common) = completion.common().filter(|common| common.len() >= before.len() - completion.start) {
+            before.replace_range(completion.start.., &common);
+        }
+        let choices = if completion.candidates.len() > 1 { completion.candidates.join("  ") } else { String::new() };
+        Rc::make_mut(&mut self.run.transcript).completed = Some(Rc::new(Completed { draft, before, after, choices }));
+    }
+
+    fn accept_file(&mut self, name: &str, text: &str) {
+        self.files.add(name, text);
+        let (path, shown) = (StringLiteral(name), clipped(name, 40));
+        let command = match &self.focus.table {
+            Some(table) if name.to_lowercase().ends_with(".csv") => {
+                format!("COPY {} FROM {path};", literal::name_of(table))
+            }
+            _ => format!("SOURCE {path}"),
+        };
+        let text = format!("{shown} is ready, and stays in this browser. Use it with: {}", clipped(&command, 80));
+        self.say(Caption::offering(text, "Run that", Intent::Type(command)));
     }
 
     fn request(&mut self, sample: Sample) {

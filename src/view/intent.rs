@@ -18,6 +18,10 @@ pub enum Intent {
     Reset(Option<String>),
     /// Gives up the statements that are waiting or under way.
     Cancel,
+    /// Completes the word between the console's text before the cursor and after it.
+    Complete(String, String),
+    /// A file that the visitor picked or dropped, by name, for SOURCE and COPY.
+    File(String, String),
 
     Play(bool),
     Step,

@@ -47,7 +47,7 @@ impl Layout {
         let scale = (half / 340.0).clamp(0.55, 1.5);
         let mut layout = Layout {
             centre: size * 0.5,
-            radius: half - 10.0 - 16.0 * scale,
+            radius: half - 12.0 - 20.0 * scale,
             scale,
             client_radius: (30.0 * scale).max(21.0),
             ..Layout::default()

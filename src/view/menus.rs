@@ -4,9 +4,8 @@ use super::commands::{Sample, scene};
 use super::intent::{Control, Intent, Item, Menu, MenuId};
 use super::pace::rate_text;
 use super::player::Player;
-use crate::cql::Quoted;
 use crate::model::Consistency;
-use crate::sim::Machine;
+use crate::sim::{Machine, literal};
 
 const SPEEDS: [f64; 6] = [0.001, 0.25, 1.0, 4.0, 20.0, 100.0];
 const SCENES: [(&str, &str); 6] = [
@@ -56,7 +55,7 @@ impl Player {
 
     fn data(&self) -> Vec<Item> {
         let Some(table) = &self.focus.table else { return vec![Item::Heading("There is no table yet")] };
-        let name = format!("{}.{}", Quoted(&table.keyspace), Quoted(&table.name));
+        let name = literal::name_of(table);
         let mut items = vec![Item::Heading("Follow a statement")];
         let samples = [
             ("Delete the key", Sample::Delete),

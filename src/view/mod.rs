@@ -47,5 +47,5 @@ pub use player::Player;
 pub use sequence::{Arrow, Sequence};
 pub use shape::{Arc, Colour, Form, Pen, Picture, Point, Shape};
 pub use stage::Repaint;
-pub use transcript::{Exchange, Transcript, is_complete};
+pub use transcript::{Exchange, Transcript};
 pub use versions::Versions;

@@ -46,6 +46,12 @@ fn rate_for(flight: Span) -> f64 {
     }
 }
 
+/// Whether a command is under way that only lets time pass.
+pub fn is_waiting(session: &Session) -> bool {
+    let waits = |command| matches!(command, Some("run" | "skip" | "settle" | "until" | "fill"));
+    !session.is_in_the_past() && session.running().any(|(_, statement, _)| waits(statement.command))
+}
+
 impl Tempo {
     pub fn of(session: &Session, followed: Option<&Trace>) -> Tempo {
         let (world, now) = (session.world(), session.world().time());
@@ -56,8 +62,7 @@ impl Tempo {
             streaming |= matches!(activity, Activity::Receiving { .. } | Activity::Repairing | Activity::Rebuilding);
             streaming |= activity.stage() == Some(Stage::Streaming);
         }
-        let waits = |command| matches!(command, Some("run" | "skip" | "settle" | "until"));
-        waiting |= !session.is_in_the_past() && session.running().any(|(_, statement, _)| waits(statement.command));
+        waiting |= is_waiting(session);
         let replay = session.log().get(session.log().partition_point(|entry| entry.time <= now));
         tempo.horizon = tempo.horizon.min(replay.map_or(tempo.horizon, |entry| entry.time));
 

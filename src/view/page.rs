@@ -9,7 +9,7 @@ use super::inspector::Inspector;
 use super::intent::{Menu, MenuId, Tab};
 use super::layout::Seat;
 use super::ownership::Ownership;
-use super::pace::Mode;
+use super::pace::{Mode, is_waiting};
 use super::player::Player;
 use super::sequence::Sequence;
 use super::status::state;
@@ -126,8 +126,10 @@ impl Player {
         let panels =
             tabs.into_iter().map(|tab| Rc::new(Tabs { tabbed: views.full, tab, panel: self.panel(tab) })).collect();
         let prompt = self.session().shell().prompt(self.world());
-        if prompt != self.run.transcript.prompt {
-            Rc::make_mut(&mut self.run.transcript).prompt = prompt;
+        let cancellable = self.jobs.iter().any(|(_, long)| *long) || is_waiting(self.session());
+        if (&prompt, cancellable) != (&self.run.transcript.prompt, self.run.transcript.cancellable) {
+            let transcript = Rc::make_mut(&mut self.run.transcript);
+            (transcript.prompt, transcript.cancellable) = (prompt, cancellable);
         }
         let has_ring = views.full || views.ring;
         let has_figure = has_ring || views.storage || !views.panels.is_empty();

@@ -20,7 +20,7 @@ use super::words::{Tone, clipped};
 use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Time};
 use crate::node::NodeEvent;
 use crate::session::{JobId, Lane, Output, Session};
-use crate::shell::{Record, Script};
+use crate::shell::{MemoryFiles, Record, Script};
 use crate::sim::{Event, Fact, World};
 
 /// Events between looks at the clock and the facts.
@@ -40,8 +40,10 @@ pub(super) struct Run {
     narrated: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Player {
+    /// What SOURCE and COPY can reach.
+    pub files: Rc<MemoryFiles>,
     pub(super) run: Run,
     /// The other line of history, and whether going there is a redo.
     pub(super) other_run: Option<(Run, bool)>,
@@ -76,9 +78,14 @@ impl Player {
     /// The script is the set-up, which [`Player::work`] runs. Without one, `full` chooses the opening scene.
     pub fn new(script: &str, seed: u64, full: bool) -> Player {
         let script = if full && script.trim().is_empty() { scene(OPENING) } else { script.into() };
+        Player::with_files(script, seed, Rc::default())
+    }
+
+    fn with_files(script: String, seed: u64, files: Rc<MemoryFiles>) -> Player {
         let (chronicle, transcript) = Default::default();
         let mut player = Player {
-            run: Run { session: Session::new(seed), chronicle, transcript, narrated: 0 },
+            run: Run { session: Session::new(seed).with_files(files.clone()), chronicle, transcript, narrated: 0 },
+            files,
             other_run: None,
             focus: Focus::default(),
             stage: Stage::default(),
@@ -126,7 +133,8 @@ impl Player {
     }
 
     pub(super) fn reset(&mut self, script: Option<String>) {
-        let fresh = Player::new(script.as_ref().unwrap_or(&self.first_script), self.seed, false);
+        let fresh =
+            Player::with_files(script.unwrap_or_else(|| self.first_script.clone()), self.seed, self.files.clone());
         let old = std::mem::replace(self, fresh);
         (self.first_script, self.stage, self.playing, self.tab) = (old.first_script, old.stage, old.playing, old.tab);
         self.other_run = Some((old.run, false));
@@ -142,10 +150,13 @@ impl Player {
 impl Player {
     pub(super) fn submit(&mut self, text: &str, lane: Lane, unpaced: bool) {
         let before = self.session().is_in_the_past().then(|| self.run.clone());
-        self.journal.push((text.into(), false));
+        let statements: Vec<_> = Script::new(text).collect();
+        self.journal
+            .push((statements.iter().map(|statement| statement.public_text()).collect::<Vec<_>>().join("\n"), false));
+        let reads_a_file = statements.iter().any(|statement| matches!(statement.command, Some("copy" | "source")));
         self.news = None;
         let job = self.run.session.submit(text, lane);
-        self.jobs.push((job, Script::new(text).nth(MAX_FOLLOWED).is_some()));
+        self.jobs.push((job, reads_a_file || statements.len() > MAX_FOLLOWED));
         if unpaced {
             self.unpaced = Some((job, Vec::new()));
         }
@@ -195,8 +206,13 @@ impl Player {
             }
         }
         self.run.narrated = self.session().log().len();
-        for fact in self.run.session.take_facts().collect::<Vec<_>>() {
-            self.follow(&fact);
+        let facts: Vec<Fact> = self.run.session.take_facts().collect();
+        // Of many statements in one go, only the last could be looked at.
+        let last_begun = facts.iter().rposition(|fact| Trace::begun_by(fact).is_some()).filter(|_| !watched);
+        for (index, fact) in facts.into_iter().enumerate() {
+            if last_begun.is_none_or(|last| index >= last) {
+                self.follow(&fact);
+            }
             let world = self.run.session.world();
             if watched
                 && self
@@ -250,7 +266,7 @@ impl Player {
             Event::Node(_, event) if is_first => {
                 subject(event).into_iter().for_each(|(table, key)| self.focus.follow(table, key, world))
             }
-            Event::Finished(outcome) => {
+            Event::Finished(outcome) if self.jobs.iter().all(|(_, long)| !long) => {
                 let (tone, ending) = outcome
                     .result
                     .as_ref()

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::session::{JobId, Output};
-use crate::shell::{Record, Script};
+use crate::shell::Record;
 
 const MAX_EXCHANGES: usize = 200;
 
@@ -30,12 +30,21 @@ pub struct Transcript {
     /// Oldest first.
     pub exchanges: Vec<Rc<Exchange>>,
     pub prompt: String,
+    /// Something is under way that may take long.
+    pub cancellable: bool,
+    /// The answer to the last press of Tab.
+    pub completed: Option<Rc<Completed>>,
 }
 
-/// Whether Enter should send a draft: its last statement is closed, or it ends with an empty line.
-pub fn is_complete(draft: &str) -> bool {
-    // An open statement would swallow a command that followed it.
-    draft.ends_with('\n') || Script::new(&format!("{draft}\nwait")).last().is_some_and(|last| &*last.text == "wait")
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completed {
+    /// The draft that was asked about.
+    pub draft: String,
+    /// What is to stand before and after the cursor.
+    pub before: String,
+    pub after: String,
+    /// The words that could follow, when there are several.
+    pub choices: String,
 }
 
 impl Transcript {
@@ -67,7 +76,7 @@ impl Transcript {
         }
     }
 
-    pub fn is_busy(&self) -> bool {
+    pub(super) fn is_busy(&self) -> bool {
         self.exchanges.iter().any(|exchange| exchange.running)
     }
 }
