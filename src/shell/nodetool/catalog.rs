@@ -60,7 +60,7 @@ const COMMANDS: &[Command] = &[
     command("netstats", "", "-H|--human-readable", "Show the mode, streams and read repairs", node::net_stats),
     command("pausehandoff", "", "", "Hold back stored hints", admin::switch),
     command("rebuild", "[DATACENTER]", "-ks|--keyspace=", "Fetch this node's ranges from other replicas", admin::membership),
-    command("refresh", "KEYSPACE TABLE", "-t|--tag=", "Load new files; -t first copies a snapshot's back", snapshots::load),
+    command("refresh", "KEYSPACE TABLE", "-t|--snapshot=", "Load new files; -t first copies a snapshot's back", snapshots::load),
     command("removenode", "NODE|HOST_ID|status", "", "Take a dead node out, and copy its data from replicas", admin::membership),
     command("repair", TABLES, REPAIR, "Compare replicas by Merkle trees and stream what differs", admin::maintain),
     command("resumehandoff", "", "", "Deliver stored hints again", admin::switch),
