@@ -3,10 +3,13 @@
 use std::rc::Rc;
 
 use super::expr::{Compiler, Context};
-use super::syntax::{Body, Expr, Operator, Relation, Subject, Verb};
+use super::syntax::{Body, Expr, Operator, Quoted, Relation, StringLiteral, Subject, Verb};
 use super::value::{self, Components};
 use super::{Statement, ensure, read};
-use crate::model::{Bytes, Cell, CellState, Column, Keyspace, Result, Schema, Sorted, Table, Timestamp, Token, Type};
+use crate::model::{
+    Bytes, Cell, CellState, Column, Keyspace, ReadCommand, ReadTarget, Result, Schema, Sorted, Table, Timestamp, Token,
+    Type,
+};
 use crate::ring::Partitioner;
 
 /// Where a token-aware driver sends a statement: known when constants give the whole partition key.
@@ -65,6 +68,41 @@ fn texts(columns: &[Column], components: &[Bytes]) -> Vec<String> {
 
 pub fn key_text(table: &Table, key: &[u8]) -> Vec<String> {
     texts(table.partition_key(), &value::key_components(table.partition_key(), &key.into()))
+}
+
+/// A replica's read as Cassandra quotes it. Of the rows, it names those of a single slice.
+pub fn query_text(command: &ReadCommand) -> String {
+    let (table, mut relations) = (&command.table, Vec::new());
+    let relation = |column: &Column, operator: &str, bytes: &Bytes| {
+        let text = value::display(&column.ty, bytes);
+        let is_string =
+            matches!(column.ty, Type::Text | Type::Ascii | Type::Timestamp | Type::Date | Type::Time | Type::Inet);
+        format!(
+            "{} {operator} {}",
+            Quoted(&column.name),
+            if is_string { StringLiteral(&text).to_string() } else { text }
+        )
+    };
+    if let ReadTarget::Key(key) = &command.target {
+        let parts = value::key_components(table.partition_key(), &key.key);
+        relations.extend(table.partition_key().iter().zip(&parts).map(|(column, part)| relation(column, "=", part)));
+    }
+    if let [slice] = &command.slices[..] {
+        let [start, end] = [&slice.start, &slice.end].map(value::clustering_components);
+        let fixed = start.iter().zip(&end).take_while(|(low, high)| low == high).count();
+        relations
+            .extend(table.clustering().iter().zip(&start[..fixed]).map(|(column, part)| relation(column, "=", part)));
+        for (bound, parts, is_end) in [(&slice.start, &start, false), (&slice.end, &end, true)] {
+            let Some((column, part)) = table.clustering().get(fixed).zip(parts.get(fixed)) else { continue };
+            let after_rows = value::clustering(table.clustering(), parts).is_ok_and(|prefix| prefix != *bound);
+            let inclusive = after_rows == is_end || parts.len() > fixed + 1;
+            let operator = [[">", ">="], ["<", "<="]][usize::from(is_end != column.descending)][usize::from(inclusive)];
+            relations.push(relation(column, operator, part));
+        }
+    }
+    let restrictions = if relations.is_empty() { String::new() } else { format!(" WHERE {}", relations.join(" AND ")) };
+    let limit = if command.limit == u32::MAX { String::new() } else { format!(" LIMIT {}", command.limit) };
+    format!("SELECT * FROM {}.{}{restrictions}{limit} ALLOW FILTERING", Quoted(&table.keyspace), Quoted(&table.name))
 }
 
 /// The components of a clustering key or bound.

@@ -25,7 +25,7 @@ use crate::model::{Bytes, Consistency, Error, Location, NodeId, Random, Result, 
 use crate::ring::Partitioner;
 use syntax::{Body, Path};
 
-pub use keys::{cell_text, clustering_text, key_text, partition_key, routing};
+pub use keys::{cell_text, clustering_text, key_text, partition_key, query_text, routing};
 pub use read::Select;
 pub use rows::{ColumnSpec, Rows, grid};
 pub use syntax::{HASH_NOTE, Quoted, Statement, StringLiteral, curly_length, is_keyword, parse};

@@ -131,7 +131,7 @@ impl Node {
     }
 
     fn read(&mut self, command: Rc<ReadCommand>, digest_only: bool, ctx: &mut Context) -> Result<Served> {
-        let read = Rc::new(self.store.read(&command)?);
+        let read = Rc::new(self.store.read_quoting(&command, crate::cql::query_text)?);
         let reply = if digest_only { Reply::Digest(digest(&read.response)) } else { Reply::Data(read.clone()) };
         let cost = read.cost;
         self.store.count_read(command.table.id, &read);

@@ -74,9 +74,14 @@ fn digest_of(partitions: &[Partition]) -> [u8; 16] {
 impl Store {
     /// Fails with `LimitExceeded` past the tombstone failure threshold, and with `Refused` on a bad checksum.
     pub fn read(&self, command: &ReadCommand) -> Result<Read> {
+        self.read_quoting(command, |command| format!("SELECT * FROM {}.{}", command.table.keyspace, command.table.name))
+    }
+
+    /// Storage cannot print keys, so `query` words the command for a warning or error about tombstones.
+    pub fn read_quoting(&self, command: &ReadCommand, query: fn(&ReadCommand) -> String) -> Result<Read> {
         let purge = Purge::new(command.now, command.table.params.gc_grace_seconds);
         let (read, left) = (Read::default(), command.limit);
-        let mut reader = Reader { command, config: &self.config, purge, read, left, token: Token(0) };
+        let mut reader = Reader { command, query, config: &self.config, purge, read, left, token: Token(0) };
         match (self.table(command.table.id), &command.target) {
             (Some(table), ReadTarget::Key(key)) => reader.key(table, key)?,
             (Some(table), ReadTarget::Range(range)) => reader.range(table, *range)?,
@@ -88,6 +93,7 @@ impl Store {
 
 struct Reader<'a> {
     command: &'a ReadCommand,
+    query: fn(&ReadCommand) -> String,
     config: &'a StoreConfig,
     purge: Purge,
     read: Read,
@@ -188,7 +194,7 @@ impl<'a> Reader<'a> {
         self.read.tombstones +=
             response.partitions.get(before).map_or(0, |sent| 2 * sent.range_tombstones.len() as u32);
         if self.read.tombstones > failure {
-            let (scanned, query, token) = (failure + 1, self.query(), self.token);
+            let (scanned, query, token) = (failure + 1, (self.query)(self.command), self.token);
             return Err(Error::limit(format!(
                 "Scanned over {scanned} tombstones during query '{query}' (last scanned row token was {token}); query aborted"
             )));
@@ -216,17 +222,10 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Storage cannot print keys, so the restrictions are left out.
-    fn query(&self) -> String {
-        let ReadCommand { table, limit, .. } = self.command;
-        let limit = if *limit == u32::MAX { String::new() } else { format!(" LIMIT {limit}") };
-        format!("SELECT * FROM {}.{}{limit} ALLOW FILTERING", table.keyspace, table.name)
-    }
-
     fn finish(mut self) -> Read {
         let (live, tombstones) = (self.command.limit - self.left, self.read.tombstones);
         if tombstones > self.config.tombstone_warn_threshold {
-            let (query, token) = (self.query(), self.token);
+            let (query, token) = ((self.query)(self.command), self.token);
             self.read.warning = Some(format!(
                 "Read {live} live rows and {tombstones} tombstone cells for query {query}; token {token} (see tombstone_warn_threshold)"
             ));

@@ -84,7 +84,7 @@ fn a_header_in_another_order_stops_the_import() {
 #[test]
 fn counters_add_and_failed_writes_are_counted() {
     let mut terminal = Terminal::new("CREATE TABLE tally (id int PRIMARY KEY, n counter);");
-    terminal.files.add("n.csv", "1,5\n1,-2\n2,7\n");
+    terminal.files.add("n.csv", "1,5\n1,-2\n  \n2,7\n");
     terminal.ok("COPY tally FROM 'n.csv, n.csv'");
     assert_eq!(terminal.rows("SELECT * FROM tally;"), ["1|6", "2|14"]);
     let text = terminal.error("stop n3\nCOPY tally FROM 'n.csv' WITH MAXINSERTERRORS = 1");

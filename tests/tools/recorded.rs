@@ -39,6 +39,7 @@ fn cqlsh_prints_the_same() {
     let without_hints = |line: &str| (!line.starts_with("Hint: ")).then(|| line.into());
     assert_same(include_str!("recordings/cqlsh.txt"), without_hints);
     assert_same(include_str!("recordings/failures.txt"), without_hints);
+    assert_same(include_str!("recordings/tombstones.txt"), without_hints);
 }
 
 #[test]

@@ -6,13 +6,12 @@ use super::batch::LoggedBatch;
 use super::counter::UpdateCounter;
 use super::paxos::{Paxos, one_partition_only};
 use super::scan::fetch;
-use super::tally::unavailable;
 use super::write::Write;
 use crate::cql::{self, ClusterInfo, Env, NodeInfo, Plan, Rows, Select, Statement};
 use crate::gossip::States;
 use crate::model::{
     Consistency, Error, ErrorKind, Mutation, NodeId, Random, ReadCommand, ReadResponse, ReadTarget, Result, Schema,
-    Shortfall, Span, Table, Timestamp, WriteType,
+    Span, Table, Timestamp, WriteType,
 };
 use crate::node::ask::{Ask, count_good};
 use crate::node::operation::{Flow, Input, Operation, Output, Scope};
@@ -183,11 +182,10 @@ impl Execute {
     /// Every node of the ring must be up, replica or not.
     fn truncate(&mut self, table: &Table, op: &mut Scope) -> Flow {
         let nodes: Vec<NodeId> = op.node.ring.members().iter().map(|member| member.id).collect();
-        let (required, got) = (nodes.len() as u16, op.node.closest_live(&nodes).len() as u16);
-        if got < required {
-            return Err(unavailable(Shortfall { consistency: Consistency::All, required, got }));
+        if op.node.closest_live(&nodes).len() < nodes.len() {
+            return Err(Error::new(ErrorKind::Truncate, "Error during truncate: Cannot achieve consistency level ALL"));
         }
-        self.phase = Phase::Truncating(required);
+        self.phase = Phase::Truncating(nodes.len() as u16);
         op.wait_for(Ask::all(&nodes, &Request::Truncate(table.id), op.node.config.truncate_request_timeout))
     }
 

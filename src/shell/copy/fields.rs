@@ -40,12 +40,8 @@ impl Options {
             }
             Type::Inet => display(ty, bytes),
             Type::Boolean => return self.booleans[usize::from(**bytes == [0])].clone(),
-            Type::Float => {
-                return self.localized(&rounded(Number::read(ty, bytes).to_f64(), self.float_precision.into()));
-            }
-            Type::Double => {
-                return self.localized(&rounded(Number::read(ty, bytes).to_f64(), self.double_precision.into()));
-            }
+            Type::Float => return self.real(Number::read(ty, bytes).to_f64(), self.float_precision),
+            Type::Double => return self.real(Number::read(ty, bytes).to_f64(), self.double_precision),
             _ if Number::shape(ty).is_some() => return self.localized(&display(ty, bytes)),
             _ if part_type(ty, 0).is_some() => return self.compound_field(ty, bytes),
             _ => return display(ty, bytes),
@@ -69,6 +65,15 @@ impl Options {
         }
         text.push(close);
         text
+    }
+
+    /// With a thousands separator cqlsh uses no exponent.
+    fn real(&self, value: f64, precision: u8) -> String {
+        if self.thousands_separator.is_empty() || !value.is_finite() {
+            return self.localized(&rounded(value, precision.into()));
+        }
+        let text = format!("{value:.*}", usize::from(precision));
+        self.localized(if precision == 0 { &text } else { text.trim_end_matches('0').trim_end_matches('.') })
     }
 
     fn localized(&self, number: &str) -> String {

@@ -113,13 +113,18 @@ impl Import {
         while self.exceeded().is_none()
             && most.is_none_or(|most| self.imported + self.skipped + self.parse_errors + self.insert_errors < most)
         {
-            let take = |record: Record| ((record.line, record.text.into()), record.fields);
+            let take = |record: Record| ((record.line, record.text.to_string()), record.fields);
             let Some((row, fields)) = self.inputs.front_mut()?.read(&self.transfer, take) else {
                 self.inputs.pop_front();
                 continue;
             };
             self.sent = row;
-            if self.skipped < self.transfer.options.skip_rows {
+            if self.sent.1.trim().is_empty()
+                && self.transfer.names.len() > 1
+                && fields.as_ref().is_ok_and(|fields| fields.len() == 1)
+            {
+                continue;
+            } else if self.skipped < self.transfer.options.skip_rows {
                 self.skipped += 1;
                 continue;
             }
@@ -189,7 +194,7 @@ impl Transfer {
                 fields.iter().map(|field| self.column_called(field).map_or(field.trim(), |column| &column.name)),
             );
             return Err(Error::usage(format!(
-                "{}, line 1: the header has the columns in another order than [{}], and COPY goes by position. Name them: COPY {} ({listed}) FROM ...",
+                "{}, line 1: the header does not match the columns [{}], and COPY goes by position. Name them: COPY {} ({listed}) FROM ...",
                 input.name,
                 self.names.join(", "),
                 self.table_name()
