@@ -1,8 +1,9 @@
 //! A Cassandra 5.0-style cluster in a deterministic simulation.
 //!
 //! The modules are layers, and each imports only from those before it: `model`, `ring`, `storage`, `gossip`, `cql`,
-//! `node`, `sim`, `shell`, `session`, `view`, `ui`. `docs/architecture.md` is the tour.
+//! `node`, `sim`, `check`, `shell`, `session`, `view`, `ui`. `docs/architecture.md` is the tour.
 
+pub mod check;
 pub mod cql;
 pub mod gossip;
 pub mod model;

@@ -139,7 +139,7 @@ impl Node {
             return Err(Error::refused("Node is involved in cluster membership changes. Not safe to run cleanup."));
         }
         for &table in tables {
-            let keep = self.ring.ranges_of(self.replication_of(table)?, self.id);
+            let keep = self.ring.ranges_of(&self.keyspace_of(table)?.replication, self.id);
             self.store.cleanup(table, &keep);
         }
         Ok(Box::new(AwaitStore))

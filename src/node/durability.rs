@@ -2,7 +2,7 @@
 //!
 //! Timers run only while there is something to do, so an idle node costs nothing here.
 
-use super::{Context, Message, Node, NodeEvent, Timer};
+use super::{Config, Context, Message, Node, NodeEvent, Timer};
 use crate::model::{NodeId, Span, Ticket};
 use crate::storage::SyncMode;
 
@@ -16,6 +16,17 @@ pub(super) struct Durability {
     working: bool,
     /// Acknowledgements that wait for the group's sync.
     held: Vec<(NodeId, Message, Ticket)>,
+}
+
+impl Config {
+    /// How far back a killed process or a power cut may lose acknowledged writes, if it can lose any.
+    pub fn unsynced_window(&self, power_cut: bool) -> Option<Span> {
+        (self.store.commitlog_sync == SyncMode::Periodic).then_some(if power_cut {
+            self.commitlog_sync_period
+        } else {
+            MARKER_INTERVAL
+        })
+    }
 }
 
 impl Node {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{MerkleTree, ReplicaPlan, StreamSession};
 use crate::cql::Conditional;
 use crate::gossip::Status;
-use crate::model::{Mutation, NodeId, ReadCommand, ReadResponse, Schema, TableId, Timestamp, TokenRange};
+use crate::model::{Consistency, Mutation, NodeId, ReadCommand, ReadResponse, Schema, TableId, Timestamp, TokenRange};
 use crate::ring::Member;
 use crate::storage::{Read, StorageEvent};
 
@@ -61,7 +61,10 @@ pub enum NodeEvent {
         sources: Rc<[NodeId]>,
     },
     /// Paxos begins for a conditional write, or for a SERIAL read.
-    Contending(Option<Rc<Conditional>>),
+    Contending {
+        conditional: Option<Rc<Conditional>>,
+        serial: Consistency,
+    },
     Paxos {
         step: PaxosStep,
         ballot: Timestamp,
@@ -78,6 +81,7 @@ pub enum NodeEvent {
     /// A replica could not do what it was asked, and said so.
     Failed(Rc<str>),
     Storage(StorageEvent),
+    Truncated(TableId),
 
     HintStored {
         target: NodeId,

@@ -60,7 +60,8 @@ impl Node {
     pub(super) fn accept_hints(&mut self, target: NodeId, hints: &[Hint], ctx: &mut Context) -> Result<Span> {
         let mut cost = Span::ZERO;
         for hint in hints {
-            let Some(replication) = self.replication_of(hint.mutation.table).ok() else { continue };
+            let Ok(keyspace) = self.keyspace_of(hint.mutation.table) else { continue };
+            let replication = &keyspace.replication;
             let token = hint.mutation.update.key.token;
             let mut owners = self.ring.replicas(replication, token);
             owners.extend(self.ring.pending(replication, token));

@@ -13,11 +13,16 @@ use crate::ring::{Member, MemberState, Replicas};
 const HANDOFF_ROUNDS: u32 = 10;
 /// Gossip rounds between broadcasts of the load, looks for compactions, and pulls of a differing schema.
 const MINUTE_ROUNDS: u32 = 60;
+/// Gossip rounds after which a restarted node takes clients, even if some peers are still down.
+const SETTLE_ROUNDS: u32 = 8;
 
 impl Node {
     pub(super) fn gossip_round(&mut self, ctx: &mut Context) {
         ctx.host.set_timer(Timer::Gossip, GOSSIP_INTERVAL);
         self.rounds += 1;
+        if self.settling && (self.gossiper.unreachable().is_empty() || self.rounds >= SETTLE_ROUNDS) {
+            (self.settling, self.accepts_clients) = (false, self.status() != Status::Shutdown);
+        }
         if self.rounds.is_multiple_of(HANDOFF_ROUNDS) {
             self.dispatch_hints();
             self.replay_batches(ctx);

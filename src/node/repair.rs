@@ -180,7 +180,7 @@ impl Validation {
 
 impl Operation for Validation {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
-        op.node.replication_of(self.table)?;
+        op.node.keyspace_of(self.table)?;
         let export = self.export.get_or_insert_with(|| op.node.store.export(self.table, &self.ranges));
         let mut hashed = 0;
         while hashed < PARTITIONS_PER_STEP

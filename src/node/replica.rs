@@ -77,6 +77,7 @@ impl Node {
             Request::SchemaPull => Served::Now(Reply::Schema(self.schema.clone()), BOOKKEEPING_COST),
             Request::Truncate(table) => {
                 self.store.truncate(table);
+                ctx.record(NodeEvent::Truncated(table));
                 self.system.truncated_at.insert(table, ctx.now.wall.second());
                 self.tend_store(ctx);
                 written(Reply::Done)

@@ -45,6 +45,8 @@ pub struct Node {
     pub(super) last_timestamp: Timestamp,
     /// The operation that awaits the answer to a shadow round.
     pub(super) shadow_round: Option<OpId>,
+    /// Restarted, and keeping clients out until it has heard from its peers.
+    pub(super) settling: bool,
     pub(super) accepts_clients: bool,
     pub(super) drained: bool,
     pub(super) handoff_paused: bool,
@@ -90,6 +92,7 @@ impl Node {
             started: ctx.now.protocol,
             last_timestamp: Timestamp::default(),
             shadow_round: None,
+            settling: false,
             accepts_clients: false,
             drained: false,
             handoff_paused: false,
@@ -103,7 +106,8 @@ impl Node {
             node.operations.start(Box::new(bootstrap), Parent::Operator(ctx.cause), ctx.cause);
         } else {
             node.gossiper.enable(ctx.now);
-            node.become_normal(node.system.tokens.clone(), ctx);
+            node.announce(id, Status::Normal, Some(node.system.tokens.clone()), ctx);
+            node.settling = true;
         }
         node.follow_up(ctx);
         node
@@ -222,6 +226,10 @@ impl Node {
     /// The reads coordinated here that found replicas disagreeing.
     pub fn read_repairs(&self) -> u64 {
         self.read_repairs
+    }
+
+    pub fn is_settling(&self) -> bool {
+        self.settling
     }
 
     pub fn is_drained(&self) -> bool {

@@ -95,6 +95,8 @@ pub(super) fn condition(words: &mut Words) -> Result<Condition> {
     let on = |words: &mut Words| words.keyword("on").then(|| words.require("a node", NodeId::parse)).transpose();
     if words.keyword("quiet") {
         return Ok(Condition::Quiet);
+    } else if words.keyword("replicas") {
+        return words.require("'agree'", |word| (word == "agree").then_some(Condition::ReplicasAgree));
     } else if let Some(subject) = words.take(NodeId::parse) {
         words.keyword("is");
         let named = |word: &str| Belief::ALL.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word));

@@ -42,7 +42,7 @@ pub(super) const USAGE: [(&str, &str); 28] = [
     ("peek", "peek NODE SELECT ...;"),
     (
         "traffic",
-        "traffic [TABLE] [rate=10] [reads=50%] [deletes=0%] [keys=100] [rows=1] [hot] [KEY=VALUE]... or traffic off",
+        "traffic [TABLE] [rate=10] [reads=50%] [deletes=0%] [keys=100] [rows=1] [hot] [conditional] [KEY=VALUE]... or traffic off",
     ),
     ("fill", "fill [TABLE] rows=1000 [partitions=N], or fill 1..1000 STATEMENT with $i for the number"),
     (

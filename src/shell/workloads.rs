@@ -12,7 +12,7 @@ const MAX_ROWS: u32 = 1_000_000;
 const MAX_WORKLOADS: usize = 16;
 
 fn table_name<'a>(words: &mut Words<'a>) -> Option<&'a str> {
-    words.take(|word| (!word.contains('=') && word != "hot").then_some(word))
+    words.take(|word| (!word.contains('=') && !["hot", "conditional"].contains(&word)).then_some(word))
 }
 
 /// The workload's client starts as a copy of the current one, unpinned.
@@ -22,9 +22,12 @@ pub(super) fn traffic(words: &mut Words, current: &Settings, world: &World) -> R
     }
     let table = named_table(table_name(words), current, world)?;
     let mut settings = Settings { name: "traffic".into(), via: None, ..current.clone() };
-    let (mut rate, mut read_percent, mut delete_percent, mut keys, mut rows, mut hot) = (10.0, 50, 0, 100, 1, false);
+    let (mut rate, mut read_percent, mut delete_percent, mut keys, mut rows) = (10.0, 50, 0, 100, 1);
+    let (mut hot, mut conditional) = (false, false);
     loop {
-        hot |= words.keyword("hot");
+        while let Some(flag) = words.take(|word| ["hot", "conditional"].contains(&word).then_some(word)) {
+            *if flag == "hot" { &mut hot } else { &mut conditional } = true;
+        }
         let Some(option) = words.option() else { break };
         match option.key {
             "rate" => rate = option.number(0.001, MAX_RATE)?,
@@ -50,6 +53,7 @@ pub(super) fn traffic(words: &mut Words, current: &Settings, world: &World) -> R
         keys,
         rows,
         hot,
+        conditional,
     })
     .into())
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::driver::Caller;
 use super::operator::{Goal, RingChange};
 use super::queue::Due;
-use super::{Condition, Cut, Fill, Halt, LossRule, Product, Settings, Sink, Workload, World};
+use super::{Condition, Cut, Event, Fill, Halt, LossRule, Product, Settings, Sink, Workload, World};
 use crate::model::{Error, NodeId, Result, Span, Ticket};
 use crate::node::{Admin, Config, Join};
 
@@ -65,6 +65,9 @@ impl World {
     pub fn act(&mut self, action: Action, sink: &mut Sink) -> Ticket {
         self.run(self.time(), &mut { u64::MAX }, sink);
         let ticket = self.next_ticket();
+        if !matches!(action, Action::Cql { .. }) {
+            sink.record(self.time(), ticket, Event::Acted(Rc::new(action.clone())));
+        }
         match self.begin(action, ticket, sink) {
             Ok(false) => {}
             result => sink.finish(self.time(), ticket, result.map(|_| Product::Nothing)),

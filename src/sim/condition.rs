@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::World;
 use crate::gossip::Status;
-use crate::model::NodeId;
+use crate::model::{NodeId, ReadCommand, Table, TokenRange};
 use crate::node::Node;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub enum Condition {
         comparison: Comparison,
     },
     Quiet,
+    /// Every running replica of each partition holds the same of it.
+    ReplicasAgree,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,6 +137,22 @@ impl Gauge {
     }
 }
 
+fn compare_replicas(table: &Rc<Table>, world: &World) -> Result<(), String> {
+    let Some(keyspace) = world.schema().keyspace(&table.keyspace) else { return Ok(()) };
+    for range in world.ring().ranges().flat_map(TokenRange::unwrapped) {
+        let command = ReadCommand::range(table.clone(), range, world.now().wall.second());
+        let replicas = world.ring().replicas(&keyspace.replication, range.end);
+        let read = |node: &Node| {
+            node.store().read(&command).map(|read| (node.id(), read.response)).map_err(|error| error.message)
+        };
+        let answers = replicas.iter().filter_map(|&id| world.node(id)).map(read).collect::<Result<Vec<_>, _>>()?;
+        if let Some([(a, _), (b, _)]) = answers.windows(2).find(|pair| pair[0].1 != pair[1].1) {
+            return Err(format!("{a} and {b} differ on {}.{}", table.keyspace, table.name));
+        }
+    }
+    Ok(())
+}
+
 impl Condition {
     /// Says how things stand if the condition does not hold.
     pub fn check(&self, world: &World) -> Result<(), String> {
@@ -142,6 +160,7 @@ impl Condition {
             |id: Option<NodeId>| id.map(|id| world.node(id).ok_or_else(|| format!("{id} is not running"))).transpose();
         match self {
             Condition::Quiet => world.unrest().map_or(Ok(()), Err),
+            Condition::ReplicasAgree => world.schema().tables().try_for_each(|table| compare_replicas(table, world)),
             Condition::Measured { gauge, node, comparison } => {
                 let actual = gauge.read(world, running(*node)?)?;
                 if comparison.holds(actual) { Ok(()) } else { Err(format!("it is {actual}")) }

@@ -261,7 +261,10 @@ impl World {
             kind => call.settings.verdict(kind, call.retried),
         };
         match verdict {
-            Verdict::Ignore => return self.conclude(call, Ok(()), sink),
+            Verdict::Ignore => {
+                sink.record(self.time(), call.ticket, Event::Forgiven);
+                return self.conclude(call, Ok(()), sink);
+            }
             Verdict::SameHost(consistency) => call.query.consistency = consistency,
             Verdict::NextHost if call.plan.len() > 1 => drop(call.plan.remove(0)),
             Verdict::NextHost if call.caller == Caller::Connect => {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Halt;
+use super::{Action, Halt};
 use crate::cql::Rows;
 use crate::model::{Consistency, NodeId, Result, Span, Ticket, Time};
 use crate::node::{Log, NodeEvent, Verb};
@@ -23,8 +23,12 @@ pub enum Event {
     Sent(Hop),
     /// At the moment when it would have arrived.
     Lost(Hop),
+    /// An action other than a statement began.
+    Acted(Rc<Action>),
     Started(NodeId),
     Halted(NodeId, Halt),
+    /// By its commit log settings, the node that has just halted may have lost the writes of this last stretch.
+    TailAtRisk(NodeId, Span),
     /// The operator took the machine away, because it has left the ring or failed to join it.
     Retired(NodeId),
     /// The long clocks jumped.
@@ -40,6 +44,8 @@ pub enum Event {
     Retried {
         consistency: Consistency,
     },
+    /// The client's retry policy took a write that had timed out for a success.
+    Forgiven,
     /// The statement or command that is the fact's cause has ended.
     Finished(Rc<Outcome>),
 }

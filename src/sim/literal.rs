@@ -82,8 +82,27 @@ pub fn select(table: &Table, choice: Choice) -> Result<String> {
     Ok(format!("SELECT * FROM {} WHERE {};", name_of(table), row_filter(table, choice)?))
 }
 
-pub fn delete(table: &Table, choice: Choice) -> Result<String> {
-    Ok(format!("DELETE FROM {} WHERE {};", name_of(table), row_filter(table, choice)?))
+pub fn delete(table: &Table, choice: Choice, if_exists: bool) -> Result<String> {
+    Ok(format!(
+        "DELETE FROM {} WHERE {}{};",
+        name_of(table),
+        row_filter(table, choice)?,
+        if if_exists { " IF EXISTS" } else { "" }
+    ))
+}
+
+/// An update on the guess that the row was last written `age` statements ago or, for a small age, a plainer condition.
+pub fn compare_and_set(table: &Table, choice: Choice, age: u32) -> Result<String> {
+    let guess = Choice { value: choice.value.saturating_sub(age / 2), ..choice };
+    let mut settable = table.columns_of(ColumnKind::Regular).iter();
+    let Some((name, new, old)) = settable
+        .find_map(|column| Some((Quoted(&column.name), value_of(column, choice)?, value_of(column, guess)?)))
+        .filter(|_| age > 0)
+    else {
+        return Ok(format!("{} IF NOT EXISTS;", write(table, choice)?.trim_end_matches(';')));
+    };
+    let condition = if age == 1 { "EXISTS".into() } else { format!("{name} = {old}") };
+    Ok(format!("UPDATE {} SET {name} = {new} WHERE {} IF {condition};", name_of(table), row_filter(table, choice)?))
 }
 
 /// An INSERT, or for a counter table an increment.

@@ -173,6 +173,7 @@ impl World {
             return;
         };
         let has_left = matches!(node.status(), Status::Left(_));
+        let at_risk = node.config().unsynced_window(how == Halt::PowerOff).filter(|_| how != Halt::Stop);
         let mut drive = node.halt(match how {
             Halt::Stop => Loss::None,
             Halt::Crash => Loss::Process,
@@ -187,6 +188,9 @@ impl World {
         machine.process = Process::Halted { drive: Box::new(drive), how, since };
         machine.frozen_until = Time(i64::MIN);
         sink.record(since, cause, Event::Halted(id, how));
+        if let Some(window) = at_risk {
+            sink.record(since, cause, Event::TailAtRisk(id, window));
+        }
         if self
             .wire
             .truth

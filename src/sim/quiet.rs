@@ -37,6 +37,9 @@ impl World {
 
     /// Something about a node or the ring that gossip has yet to bring to a node that it can reach.
     pub(super) fn unheard_news(&self) -> Option<String> {
+        if let Some(node) = self.nodes().find(|node| node.is_settling()) {
+            return Some(format!("{} is waiting for gossip to settle", node.id()));
+        }
         self.islands().iter().find_map(|island| {
             let pairs = island.iter().flat_map(|a| island.iter().map(move |b| (*a, *b)));
             pairs.into_iter().find_map(|(a, b)| {

@@ -25,6 +25,8 @@ pub struct Workload {
     pub rows: u32,
     /// Favours the first keys by a power law; otherwise all are equally likely.
     pub hot: bool,
+    /// Makes every write a lightweight transaction.
+    pub conditional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +95,10 @@ impl Running {
         let choice = Choice { key: None, partition, row: random.below(workload.rows), value: *issued };
         match random.below(100) as u8 {
             roll if roll < workload.read_percent => literal::select(&workload.table, choice),
-            roll if roll < workload.read_percent + workload.delete_percent => literal::delete(&workload.table, choice),
+            roll if roll < workload.read_percent + workload.delete_percent => {
+                literal::delete(&workload.table, choice, workload.conditional)
+            }
+            _ if workload.conditional => literal::compare_and_set(&workload.table, choice, random.below(6)),
             _ => literal::write(&workload.table, choice),
         }
     }

@@ -263,7 +263,7 @@ impl Operation for Paxos {
         match input {
             Input::Start => {
                 self.started = op.now();
-                op.ctx.record(NodeEvent::Contending(self.conditional.clone()));
+                op.ctx.record(NodeEvent::Contending { conditional: self.conditional.clone(), serial: self.serial });
                 self.prepare(op)
             }
             Input::Child(_, result) => self.advance(result?, op),

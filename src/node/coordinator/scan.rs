@@ -15,8 +15,9 @@ const MAX_CONCURRENCY: u32 = 80;
 pub(super) fn fetch(node: &Node, command: ReadCommand, consistency: Consistency) -> Result<Box<dyn Operation>> {
     Ok(match command.target {
         ReadTarget::Key(ref key) => {
-            let replication = node.replication_of(command.table.id)?;
-            let plan = node.plan_read(replication, node.ring.replicas(replication, key.token), key.token, consistency);
+            let keyspace = node.keyspace_of(command.table.id)?;
+            let plan =
+                node.plan_read(keyspace, node.ring.replicas(&keyspace.replication, key.token), key.token, consistency);
             Box::new(Read::new(command, plan))
         }
         ReadTarget::Range(range) => {
@@ -50,16 +51,16 @@ struct Scan {
 impl Scan {
     /// The read of the next piece, grown over its neighbours while they share enough live replicas.
     fn next_piece(&mut self, node: &Node) -> Result<Read> {
-        let replication = node.replication_of(self.command.table.id)?;
+        let keyspace = node.keyspace_of(self.command.table.id)?;
         let end_after =
             |start: Token| node.ring.range_end(Token(start.0 + 1)).map_or(self.rest.end, |end| end.min(self.rest.end));
         let mut end = end_after(self.rest.start);
-        let mut plan = node.plan_read(replication, node.ring.replicas(replication, end), end, self.consistency);
+        let mut plan = node.plan_read(keyspace, node.ring.replicas(&keyspace.replication, end), end, self.consistency);
         while end < self.rest.end {
             let next = end_after(end);
-            let mut shared: Replicas = node.ring.replicas(replication, next);
+            let mut shared: Replicas = node.ring.replicas(&keyspace.replication, next);
             shared.retain(|replica| plan.0.natural.contains(replica));
-            let wider = node.plan_read(replication, shared, next, self.consistency);
+            let wider = node.plan_read(keyspace, shared, next, self.consistency);
             if !wider.1.with(node, &wider.0.live).is_met() {
                 break;
             }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::model::{Consistency, Error, ErrorKind, NodeId, Replication, Result, Shortfall, TableId, Token, WriteType};
+use crate::model::{
+    Consistency, Error, ErrorKind, Keyspace, NodeId, Replication, Result, Shortfall, TableId, Token, WriteType,
+};
 use crate::node::operation::Scope;
 use crate::node::{Node, NodeEvent};
 use crate::ring::Replicas;
@@ -12,6 +14,9 @@ use crate::ring::Replicas;
 /// Whom a coordinator asks, as it believes the ring to be.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReplicaPlan {
+    pub keyspace: Rc<Keyspace>,
+    /// The coordinator's.
+    pub datacenter: Rc<str>,
     pub consistency: Consistency,
     pub required: u16,
     pub token: Token,
@@ -168,11 +173,9 @@ pub(super) fn failure(shortfall: Shortfall, failures: &Failures, write_type: Opt
 }
 
 impl Node {
-    pub(in crate::node) fn replication_of(&self, table: TableId) -> Result<&Replication> {
+    pub(in crate::node) fn keyspace_of(&self, table: TableId) -> Result<&Rc<Keyspace>> {
         let keyspace = self.schema.table_by_id(table).and_then(|table| self.schema.keyspace(&table.keyspace));
-        keyspace
-            .map(|keyspace| &keyspace.replication)
-            .ok_or_else(|| Error::invalid(format!("table {} does not exist", table.0)))
+        keyspace.ok_or_else(|| Error::invalid(format!("table {} does not exist", table.0)))
     }
 
     /// Every live replica, pending ones included, whatever the level.
@@ -182,13 +185,16 @@ impl Node {
         token: Token,
         consistency: Consistency,
     ) -> Result<(Rc<ReplicaPlan>, Tally)> {
-        let replication = self.replication_of(table)?;
+        let (keyspace, datacenter) = (self.keyspace_of(table)?, self.location.datacenter.clone());
+        let replication = &keyspace.replication;
         let (natural, pending) = (self.ring.replicas(replication, token), self.ring.pending(replication, token));
         let mut tally = Tally::new(consistency, replication, &self.location.datacenter);
         pending.iter().for_each(|&replica| tally.add_pending(self, replica));
         let live: Replicas =
             natural.iter().chain(&pending).copied().filter(|&replica| self.gossiper.is_alive(replica)).collect();
         let plan = ReplicaPlan {
+            keyspace: keyspace.clone(),
+            datacenter,
             consistency,
             required: tally.required(),
             token,
@@ -203,18 +209,21 @@ impl Node {
     /// Just enough of the closest live replicas among `natural`.
     pub(super) fn plan_read(
         &self,
-        replication: &Replication,
+        keyspace: &Rc<Keyspace>,
         natural: Replicas,
         token: Token,
         consistency: Consistency,
     ) -> (ReplicaPlan, Tally) {
-        let mut tally = Tally::new(consistency, replication, &self.location.datacenter);
+        let (keyspace, datacenter) = (keyspace.clone(), self.location.datacenter.clone());
+        let mut tally = Tally::new(consistency, &keyspace.replication, &datacenter);
         let mut live = self.closest_live(&natural);
         live.retain(|replica| !consistency.is_local() || self.is_local(*replica));
         let contacted = live.iter().copied().filter(|&replica| tally.count(self, replica)).collect();
         tally.reset();
         (
             ReplicaPlan {
+                keyspace,
+                datacenter,
                 consistency,
                 required: tally.required(),
                 token,

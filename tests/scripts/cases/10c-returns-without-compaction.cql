@@ -1,0 +1,20 @@
+-- Replicas leave expired tombstones out of their answers even while those are still on disk.
+node n1 dc=dc1 tokens=-6000000000000000000
+node n2 dc=dc1 tokens=0
+node n3 dc=dc1 tokens=6000000000000000000
+via n1
+CREATE KEYSPACE depot WITH replication = {'class': 'NetworkTopologyStrategy', 'dc1': 3};
+USE depot;
+CREATE TABLE crate (id int PRIMARY KEY, label text, qty int);
+nodetool -h all disablehandoff
+CONSISTENCY ALL
+INSERT INTO crate (id, label) VALUES (1, 'a');
+nodetool -h all flush
+stop n3
+CONSISTENCY QUORUM
+DELETE FROM crate WHERE id = 1;
+skip 11d
+start n3
+CONSISTENCY ALL
+SELECT * FROM crate WHERE id = 1;
+expect row label=a

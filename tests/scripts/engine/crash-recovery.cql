@@ -1,0 +1,25 @@
+-- A crashed node comes back from its commit log, and gets the rest as hints.
+CREATE KEYSPACE demo WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3};
+USE demo;
+CREATE TABLE t (k int PRIMARY KEY, v int);
+via n1
+CONSISTENCY ALL
+INSERT INTO t (k, v) VALUES (1, 1);
+run 1s
+crash n3
+CONSISTENCY QUORUM
+INSERT INTO t (k, v) VALUES (2, 2);
+until n3 down
+INSERT INTO t (k, v) VALUES (3, 3);
+expect sstables = 0
+expect hints on n1 = 2
+
+nodetool -h n1 pausehandoff
+start n3
+peek n3 SELECT k FROM t;
+expect rows 1
+expect row 1
+nodetool -h n1 resumehandoff
+until hints = 0
+peek n3 SELECT k FROM t;
+expect rows 3
