@@ -1,12 +1,14 @@
 //! `ringside`, the runner: plays scripts without a browser.
 
 use std::io::{self, Write};
+use std::ops::Range;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::Parser;
-use ringside::session::{Lane, Output, Session};
+use ringside::session::{Lane, Output, Session, Trial};
 use ringside::shell::LocalFiles;
 
 /// Events between printings, so that a long script shows its results as they come.
@@ -24,6 +26,21 @@ enum Command {
         /// Print one JSON record for each statement
         #[arg(long)]
         json: bool,
+    },
+    /// Run scripts on many seeds and report their failures. Exits with 0 only if all pass.
+    Check {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        #[arg(long, default_value_t = 1)]
+        seeds: u64,
+    },
+    /// Run random fault histories past the checkers, and print a script for the first that fails.
+    Sweep {
+        #[arg(long)]
+        seeds: u64,
+        /// The first seed
+        #[arg(long, default_value_t = 1)]
+        from: u64,
     },
 }
 
@@ -61,12 +78,61 @@ fn run(script: &str, seed: u64, json: bool) -> io::Result<bool> {
         session.take_outputs().iter().try_for_each(|output| print(output, json, &mut out))?;
         out.flush()?;
     }
-    Ok(session.shell().failures() == 0)
+    Ok(session.shell().failures().is_empty())
+}
+
+/// Tells whether every script passed on every seed.
+fn check(files: &[PathBuf], seeds: u64) -> io::Result<bool> {
+    let (mut failed, mut out) = (0, io::stdout().lock());
+    for file in files {
+        let script = read(file)?;
+        let failing = (1..=seeds).find_map(|seed| {
+            let mut session = Session::new(seed).without_snapshots().with_files(Rc::new(LocalFiles));
+            session.exec(&script);
+            (!session.shell().failures().is_empty()).then_some((seed, session))
+        });
+        let Some((seed, session)) = failing else { continue };
+        failed += 1;
+        for record in session.shell().failures() {
+            writeln!(out, "{}:{}: seed {seed}: {}", file.display(), record.line, record.text)?;
+        }
+    }
+    writeln!(out, "{} passed, {failed} failed", files.len() - failed)?;
+    Ok(failed == 0)
+}
+
+/// Tells whether every trial passed.
+fn sweep(seeds: Range<u64>) -> io::Result<bool> {
+    let (mut passed, mut failed, mut statements, mut allowed, mut partial, mut undecided) = (0, 0, 0, 0, 0, 0);
+    let mut out = io::stdout().lock();
+    for seed in seeds {
+        let mut script = String::new();
+        let trial = std::panic::catch_unwind(AssertUnwindSafe(|| Trial::run(seed, &mut script))).ok();
+        if let Some(Trial { failure: None, report }) = trial {
+            passed += 1;
+            statements += report.statements;
+            allowed += report.anomalies.len();
+            partial += usize::from(report.partial);
+            undecided += report.undecided;
+            continue;
+        }
+        if failed == 0 {
+            writeln!(out, "-- ringside run FILE --seed {seed}\n{script}")?;
+        }
+        failed += 1;
+        eprintln!("seed {seed}: {}", trial.and_then(|trial| trial.failure).unwrap_or("panicked".into()));
+    }
+    eprintln!("{statements} statements checked, with {allowed} anomalies that Cassandra allows.");
+    eprintln!("{partial} histories were too long to keep whole, and {undecided} partitions too tangled to judge.");
+    eprintln!("{passed} passed, {failed} failed");
+    Ok(failed == 0)
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run { file, seed, json } => read(&file).and_then(|script| run(&script, seed, json)),
+        Command::Check { files, seeds } => check(&files, seeds),
+        Command::Sweep { seeds, from } => sweep(from..from.saturating_add(seeds)),
     };
     match result {
         Ok(clean) => ExitCode::from(u8::from(!clean)),

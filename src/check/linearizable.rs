@@ -61,40 +61,54 @@ enum Finding<'a> {
     Undecided,
 }
 
-/// `steps` are in the order in which they began.
+/// A point in the search: of the certain steps, all before `next` are done but for those in `skipped`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Point {
+    next: usize,
+    skipped: Vec<usize>,
+}
+
+/// `steps` are in the order in which they began. Orders that need fewer doubtful steps are tried first.
 fn search<'a>(steps: &[Step<'a>], initial: Partition) -> Finding<'a> {
-    // A point in the search: every step before `next` is done but for those in `skipped`.
-    type Point = (usize, Vec<usize>);
-    let mut tried: BTreeSet<(Point, Vec<Item>)> = BTreeSet::new();
-    let mut stack: Vec<(Point, Partition)> = vec![((0, Vec::new()), initial)];
-    let mut furthest = 0;
-    while let Some(((next, skipped), state)) = stack.pop() {
-        let open = || skipped.iter().copied().chain(next..steps.len());
-        let Some(due) = open().find(|&index| steps[index].end < NEVER) else { return Finding::Linearizable };
-        furthest = furthest.max(due);
-        let deadline = open()
-            .take_while(|&index| steps[index].call.start < steps[due].end)
-            .map(|index| steps[index].end)
-            .min()
-            .unwrap_or(NEVER);
-        let mut candidates: Vec<usize> = open().take_while(|&index| steps[index].call.start < deadline).collect();
-        // The last pushed is tried first: what is certain to have happened, in the order in which it ended.
-        candidates.sort_by_key(|&index| std::cmp::Reverse(steps[index].end));
-        for index in candidates {
-            let Some(after) = steps[index].apply(&state) else { continue };
-            let point = (
-                next.max(index + 1),
-                skipped.iter().copied().chain(next..index).filter(|&other| other != index).collect(),
-            );
-            if tried.insert((Point::clone(&point), visible(&after, Second(i64::MIN)))) {
-                stack.push((point, after));
-            }
+    let (certain, doubtful): (Vec<Step>, Vec<Step>) = steps.iter().partition(|step| step.end < NEVER);
+    // For each point and state, the sets of doubtful steps with which it was reached. A superset can do no better.
+    let mut tried: BTreeMap<(Point, Vec<Item>), Vec<Vec<usize>>> = BTreeMap::new();
+    let mut queue = VecDeque::from([(Point { next: 0, skipped: Vec::new() }, Vec::new(), initial)]);
+    let (mut furthest, mut work) = (0, 0);
+    while let Some((point, used, state)) = queue.pop_front() {
+        let open = || point.skipped.iter().copied().chain(point.next..certain.len());
+        let Some(due) = open().next() else { return Finding::Linearizable };
+        let known = tried.entry((point.clone(), visible(&state, Second(i64::MIN)))).or_default();
+        if known.iter().any(|set| set.iter().all(|index| used.contains(index))) {
+            continue;
         }
-        if tried.len() > MAX_STATES {
+        known.push(used.clone());
+        furthest = furthest.max(due);
+        let began_before = |time: Time| open().take_while({ let certain = &certain; move |&index| certain[index].call.start < time });
+        let deadline = began_before(certain[due].end).map(|index| certain[index].end).min().unwrap_or(NEVER);
+        let mut candidates: Vec<usize> = began_before(deadline).collect();
+        candidates.sort_by_key(|&index| Reverse(certain[index].end));
+        let mut moves: Vec<_> = candidates.iter().filter_map(|&index| Some((index, certain[index].apply(&state)?))).collect();
+        // A step that changes nothing is best taken as soon as it fits.
+        let harmless = moves.iter().position(|(_, after)| *after == state);
+        if let Some(position) = harmless {
+            moves = vec![moves.swap_remove(position)];
+        }
+        for (index, after) in moves {
+            let skipped = point.skipped.iter().copied().chain(point.next..index).filter(|&other| other != index).collect();
+            queue.push_front((Point { next: point.next.max(index + 1), skipped }, used.clone(), after));
+        }
+        let possible = doubtful.iter().enumerate().take_while(|(_, step)| harmless.is_none() && step.call.start < deadline);
+        for (index, step) in possible.filter(|(index, _)| !used.contains(index)) {
+            queue.extend(step.apply(&state).map(|after| (point.clone(), [&used[..], &[index]].concat(), after)));
+            work += 1;
+        }
+        work += candidates.len();
+        if work > MAX_WORK {
             return Finding::Undecided;
         }
     }
-    Finding::Impossible(steps[furthest].call)
+    Finding::Impossible(certain[furthest].call)
 }
 
 fn steps_of(call: &Call) -> impl Iterator<Item = (ReadCommand, Step<'_>)> {

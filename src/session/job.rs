@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Session;
 use super::rewind::Rewind;
+use crate::check::History;
 use crate::model::{Result, Ticket, Time};
 use crate::shell::{Next, Record, Script, Statement, Step, Task, declare, is_declaration};
 use crate::sim::{Action, Outcome, Product};
@@ -148,6 +149,7 @@ impl Session {
             self.world = self.blueprint.form(self.world.seed()).expect("each declaration was checked as it was made");
             self.rewind = Rewind::new(&self.world, self.rewind.takes_snapshots);
             self.sink.facts.clear();
+            self.history = History::default();
             self.epoch += 1;
         }
     }
@@ -155,7 +157,7 @@ impl Session {
     fn start(&mut self, index: usize, statement: Statement) {
         let step = self.declare(&statement).unwrap_or_else(|| {
             self.form();
-            self.shell.interpret(&statement, &self.world)
+            self.shell.interpret(&statement, &self.world, &self.history)
         });
         let (id, prompt, started) =
             (self.jobs[index].id, self.shell.prompt(&self.world).into(), self.world.now().elapsed);
@@ -199,6 +201,7 @@ impl Session {
         // The rows of a COPY are logged as the statements they became, so that a replay needs no file.
         let text = if let Action::Cql { text, .. } = &action { text.clone() } else { pending.statement.public_text() };
         self.rewind.log(self.world.time(), &text, &action);
+        self.history.fork();
         let known = self.sink.facts.len();
         let ticket = self.world.act(action, &mut self.sink);
         self.jobs[index].pending.push(Pending { ticket, ..pending });
@@ -206,8 +209,9 @@ impl Session {
         ticket
     }
 
-    /// Shows the tasks under way the facts from this index on.
+    /// Shows the history and the tasks under way the facts from this index on.
     pub(super) fn show_facts(&mut self, first: usize) {
+        self.sink.facts[first..].iter().for_each(|fact| self.history.observe(fact));
         for Pending { ticket, task, .. } in self.jobs.iter_mut().flat_map(|job| &mut job.pending) {
             task.iter_mut().for_each(|task| task.observe(*ticket, &self.sink.facts[first..]));
         }

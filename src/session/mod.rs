@@ -2,12 +2,15 @@
 
 mod job;
 mod rewind;
+mod sweep;
 
 use std::rc::Rc;
 
 pub use job::{JobId, Lane, Output};
 pub use rewind::Entry;
+pub use sweep::Trial;
 
+use crate::check::History;
 use crate::model::Time;
 use crate::shell::{Files, Record, Shell};
 use crate::sim::{Blueprint, Fact, Sink, World};
@@ -28,6 +31,7 @@ pub struct Session {
     world: World,
     shell: Shell,
     sink: Sink,
+    history: History,
     jobs: Vec<Job>,
     jobs_submitted: u32,
     outputs: Vec<Output>,
@@ -40,9 +44,21 @@ impl Session {
     pub fn new(seed: u64) -> Session {
         let blueprint = Blueprint::default();
         let world = blueprint.form(seed).expect("the default cluster is valid");
-        let (shell, sink, jobs, outputs) = Default::default();
+        let (shell, sink, history, jobs, outputs) = Default::default();
         let rewind = Rewind::new(&world, true);
-        Session { blueprint, redeclared: false, world, shell, sink, jobs, jobs_submitted: 0, outputs, rewind, epoch: 0 }
+        Session {
+            blueprint,
+            redeclared: false,
+            world,
+            shell,
+            sink,
+            history,
+            jobs,
+            jobs_submitted: 0,
+            outputs,
+            rewind,
+            epoch: 0,
+        }
     }
 
     /// Takes no snapshots, so that seeking replays from the start. For those who never seek.
@@ -59,6 +75,11 @@ impl Session {
 
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// What clients asked and were told, up to the present moment.
+    pub fn history(&self) -> &History {
+        &self.history
     }
 
     pub fn shell(&self) -> &Shell {
@@ -123,16 +144,16 @@ impl Session {
         if self.sink.facts.len() > MAX_FACTS {
             self.sink.facts.drain(..self.sink.facts.len() - MAX_FACTS / 2);
         }
-        self.rewind.observe(&self.world);
+        self.rewind.observe(&self.world, &self.history);
         let replay = self.rewind.next_time().filter(|&time| time <= until);
         let allowed = SLICE_EVENTS.min(*budget);
         let (mut left, known) = (allowed, self.sink.facts.len());
         let reached = self.world.run(replay.unwrap_or(until), &mut left, &mut self.sink);
         *budget -= allowed - left;
-        self.show_facts(known);
         if reached && replay.is_some() {
             self.rewind.replay_next(&mut self.world, &mut self.sink);
         }
+        self.show_facts(known);
         reached && replay.is_none() && self.sink.finished.is_empty()
     }
 }

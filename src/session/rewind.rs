@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Session;
+use crate::check::History;
 use crate::model::Time;
 use crate::sim::{Action, Sink, World};
 
@@ -27,6 +28,7 @@ struct Snapshot {
     world: World,
     /// How many of the log's actions it has had.
     applied: usize,
+    history_cursor: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -53,7 +55,7 @@ fn snapshot_bytes(world: &World) -> u64 {
 
 impl Rewind {
     pub fn new(world: &World, takes_snapshots: bool) -> Rewind {
-        let snapshots = vec![Snapshot { world: world.clone(), applied: 0 }];
+        let snapshots = vec![Snapshot { world: world.clone(), applied: 0, history_cursor: 0 }];
         Rewind { log: Vec::new(), applied: 0, snapshots, frontier: world.time(), takes_snapshots, jobs_before_seek: 0 }
     }
 
@@ -82,13 +84,13 @@ impl Rewind {
     }
 
     /// Takes a snapshot if enough work has been done since the last.
-    pub fn observe(&mut self, world: &World) {
+    pub fn observe(&mut self, world: &World, history: &History) {
         self.frontier = self.frontier.max(world.time());
         let last = self.snapshots.last().map_or(0, |snapshot| snapshot.world.events());
         if !self.takes_snapshots || world.events() < last + SNAPSHOT_EVENTS {
             return;
         }
-        self.snapshots.push(Snapshot { world: world.clone(), applied: self.applied });
+        self.snapshots.push(Snapshot { world: world.clone(), applied: self.applied, history_cursor: history.cursor() });
         let room = (SNAPSHOT_BUDGET_BYTES / snapshot_bytes(world).max(1))
             .clamp(*SNAPSHOTS_KEPT.start(), *SNAPSHOTS_KEPT.end());
         while self.snapshots.len() as u64 > room {
@@ -125,6 +127,7 @@ impl Session {
         let nearest = &snapshots[snapshots.partition_point(|snapshot| snapshot.world.time() <= time) - 1];
         if time < self.world.time() || nearest.world.events() > self.world.events() {
             (self.world, self.rewind.applied) = (nearest.world.clone(), nearest.applied);
+            self.history.seek(nearest.history_cursor);
             self.sink = Sink::default();
             self.epoch += 1;
         }

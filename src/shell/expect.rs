@@ -4,24 +4,19 @@ use std::rc::Rc;
 
 use super::words::{Words, unquoted};
 use super::{Record, Shell, Statement, Step};
+use crate::check::{History, Report};
 use crate::model::{Error, ErrorKind, NodeId, Result, Span};
 use crate::sim::{Belief, Comparison, Condition, Gauge, Product, World};
 
 /// The results that an `expect` can be about.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Results {
-    last: Option<Finished>,
+    last: Option<Rc<Record>>,
     /// Of statements started with `&`: those since the last `wait`, and those that it collected.
-    background: Vec<Finished>,
-    collected: Vec<Finished>,
-    pub failures: u32,
-}
-
-#[derive(Clone, Debug)]
-struct Finished {
-    record: Rc<Record>,
-    /// It failed, and no `expect error` has said so yet.
-    unexpected: bool,
+    background: Vec<Rc<Record>>,
+    collected: Vec<Rc<Record>>,
+    /// The errors that no `expect error` has claimed.
+    pub failures: Vec<Rc<Record>>,
 }
 
 enum Check<'a> {
@@ -119,6 +114,15 @@ pub(super) fn condition(words: &mut Words) -> Result<Condition> {
     Ok(Condition::Measured { gauge, node: before.or(on(words)?), comparison })
 }
 
+/// `check` prints the anomalies so far, and fails only for one that breaks Cassandra's guarantees.
+pub(super) fn check_history(history: &History, world: &World) -> Result<Step> {
+    let report = Report::of(history, world);
+    if report.broken().next().is_some() {
+        return Err(Error::new(ErrorKind::ExpectationFailed, report.to_string()));
+    }
+    Ok(Step::Print(Product::Note(report.to_string())))
+}
+
 impl Results {
     pub fn expect(&mut self, words: &mut Words, world: &World) -> Result<Step> {
         let wanted = { *words }.rest();
@@ -136,22 +140,21 @@ impl Results {
                 _ => Ok(Step::Print(Product::Nothing)),
             };
         };
-        let results = if count.is_some() { &mut self.collected[..] } else { self.last.as_mut_slice() };
-        let passing = results.iter().filter(|result| check.holds(&result.record)).count();
+        let results =
+            if count.is_some() && !self.collected.is_empty() { &self.collected[..] } else { self.last.as_slice() };
+        let passing = results.iter().filter(|record| check.holds(record)).count();
         if results.is_empty() {
             return Err(failed("there is no result to check."));
         } else if (passing == count.unwrap_or(1)) == negated {
-            let shown = results.iter().map(|Finished { record, .. }| match (&check, record.text.trim_matches('\n')) {
+            let shown = results.iter().map(|record| match (&check, record.text.trim_matches('\n')) {
                 (Check::Took(_), _) => format!("it took {}.", record.took),
                 (_, "") => "it succeeded and printed nothing.".into(),
                 (_, text) => format!("got:\n{text}"),
             });
             return Err(failed(&shown.collect::<Vec<_>>().join("\n")));
         }
-        for result in
-            results.iter_mut().filter(|result| matches!(check, Check::Error(..)) && check.holds(&result.record))
-        {
-            self.failures -= u32::from(std::mem::take(&mut result.unexpected));
+        for record in results.iter().filter(|record| matches!(check, Check::Error(..)) && check.holds(record)) {
+            self.failures.retain(|failure| !Rc::ptr_eq(failure, record));
         }
         Ok(Step::Print(Product::Nothing))
     }
@@ -161,8 +164,8 @@ impl Shell {
     /// Takes note of a finished statement, for `expect` to check.
     pub fn remember(&mut self, statement: &Statement, record: &Rc<Record>) {
         let results = &mut self.results;
-        results.failures += u32::from(!record.ok);
-        let finished = Finished { record: record.clone(), unexpected: !record.ok };
+        let finished = record.clone();
+        results.failures.extend((!record.ok).then(|| record.clone()));
         match statement.command {
             Some("expect") => {}
             Some("wait") => {

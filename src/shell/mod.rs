@@ -30,6 +30,7 @@ pub use record::{Failure, Record};
 pub use script::{Script, Statement, is_unfinished};
 pub use task::{Next, Task};
 
+use crate::check::History;
 use crate::model::{Error, Result};
 use crate::sim::{Action, Product, Settings, World};
 use expect::Results;
@@ -95,7 +96,7 @@ impl Shell {
         self.settings(world).keyspace.as_ref().map_or("cqlsh> ".into(), |keyspace| format!("cqlsh:{keyspace}> "))
     }
 
-    pub fn interpret(&mut self, statement: &Statement, world: &World) -> Result<Step> {
+    pub fn interpret(&mut self, statement: &Statement, world: &World, history: &History) -> Result<Step> {
         let settings = self.settings(world);
         let Some(command) = statement.command else {
             return Ok(self.cql(statement, world));
@@ -115,6 +116,7 @@ impl Shell {
             "traffic" => workloads::traffic(words, settings, world),
             "fill" => workloads::fill(words, settings, world),
             "expect" => self.results.expect(words, world),
+            "check" => expect::check_history(history, world),
             "nodetool" => nodetool::run(words, settings, world),
             "sstabledump" => sstabledump::dump(words, settings, world),
             "cqlsh" => cqlsh::connect(statement, words, settings, world),
@@ -126,7 +128,7 @@ impl Shell {
     }
 
     /// Errors that no `expect` has claimed, and expectations that failed.
-    pub fn failures(&self) -> u32 {
-        self.results.failures
+    pub fn failures(&self) -> &[Rc<Record>] {
+        &self.results.failures
     }
 }

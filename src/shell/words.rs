@@ -14,7 +14,7 @@ pub(super) struct Words<'a> {
 }
 
 /// How each of the simulation's commands is written.
-pub(super) const USAGE: [(&str, &str); 28] = [
+pub(super) const USAGE: [(&str, &str); 29] = [
     ("cluster", "cluster nodes=6 [dc=NAME] [racks=3] [num_tokens=4] [partitioner=murmur3|random]"),
     ("node", "node n1 [dc=NAME] [rack=NAME] [tokens=T1,T2]"),
     ("config", "config KEY VALUE [on NODES]"),
@@ -35,6 +35,7 @@ pub(super) const USAGE: [(&str, &str); 28] = [
     ("via", "via NODE|auto"),
     ("client", "client NAME [KEY=VALUE]..."),
     ("wait", "wait"),
+    ("check", "check"),
     ("run", "run 30s"),
     ("skip", "skip 11d"),
     ("settle", "settle"),

@@ -9,7 +9,11 @@ const PAUSES: [&str; 8] = ["1ms", "40ms", "300ms", "1s", "3s", "8s", "15s", "25s
 
 impl Author<'_> {
     fn some_node(&mut self, running: bool) -> Option<NodeId> {
-        let machines = self.session.world().machines().filter(|machine| machine.node().is_some() == running && machine.has_joined());
+        let machines = self
+            .session
+            .world()
+            .machines()
+            .filter(|machine| machine.node().is_some() == running && machine.has_joined());
         self.random.pick(&machines.map(|machine| machine.id).collect::<Vec<_>>()).copied()
     }
 
@@ -43,7 +47,11 @@ impl Author<'_> {
             9 => format!("cut {node} -> all"),
             10 => format!("lose {} {}%", self.pick(&Verb::ALL[..28]).name(), self.pick(&[30, 60, 100])),
             11 => format!("lose all {} {node} {}%", self.pick(&["from", "to"]), self.pick(&[10, 50])),
-            12 => format!("lose {} {}%", self.pick(&["MUTATION_REQ", "PAXOS_COMMIT_REQ", "PAXOS_PROPOSE_REQ"]), self.pick(&[35, 70])),
+            12 => format!(
+                "lose {} {}%",
+                self.pick(&["MUTATION_REQ", "PAXOS_COMMIT_REQ", "PAXOS_PROPOSE_REQ"]),
+                self.pick(&[35, 70])
+            ),
             13 => format!("freeze {node} {}", self.pick(&PAUSES)),
             14 => format!("slow {node} {}", self.pick(&["3ms", "100ms", "1500ms"])),
             15 => format!("skew {node} {}", self.pick(&["-2s", "+2s", "+20ms", "0s"])),
@@ -63,7 +71,8 @@ impl Author<'_> {
     fn departure(&mut self, node: NodeId, other: NodeId) -> Option<String> {
         let world = self.session.world();
         let datacenter = &world.machine(node)?.location.datacenter;
-        let neighbours = world.machines().filter(|machine| machine.has_joined() && machine.location.datacenter == *datacenter);
+        let neighbours =
+            world.machines().filter(|machine| machine.has_joined() && machine.location.datacenter == *datacenter);
         if neighbours.count() < 4 || world.is_changing_ring() || node == other {
             return Some("add &".into());
         }

@@ -11,8 +11,6 @@ use crate::model::Random;
 /// How one seed went.
 #[derive(Clone, Debug)]
 pub struct Trial {
-    /// With the same seed, `ringside run` plays it again.
-    pub script: String,
     /// The first demand that was not met.
     pub failure: Option<String>,
     pub report: Report,
@@ -23,25 +21,20 @@ struct Author<'a> {
     random: Random,
     script: &'a mut String,
     failure: Option<String>,
+    background_errors: usize,
 }
 
 impl Trial {
-    pub fn run(seed: u64) -> Trial {
-        let mut script = String::new();
-        let (failure, report) = Trial::play(seed, &mut script);
-        Trial { script, failure, report }
-    }
-
-    /// Writes each line before playing it, so that the script is there even after a panic.
-    pub fn play(seed: u64, script: &mut String) -> (Option<String>, Report) {
+    /// Each line goes into `script` before it is played, so that `ringside run` can repeat even a panic.
+    pub fn run(seed: u64, script: &mut String) -> Trial {
         let (session, random) = (Session::new(seed).without_snapshots(), Random::new(seed, "sweep", 0));
-        let mut author = Author { session, random, script, failure: None };
+        let mut author = Author { session, random, script, failure: None, background_errors: 0 };
         let plan = author.set_up();
         for _ in 0..4 + author.random.below(12) {
             author.disturb(&plan);
         }
         author.conclude();
-        (author.failure, Report::of(author.session.history(), author.session.world()))
+        Trial { failure: author.failure, report: Report::of(author.session.history(), author.session.world()) }
     }
 }
 
@@ -50,33 +43,39 @@ impl Author<'_> {
         choices[self.random.below(choices.len() as u32) as usize]
     }
 
-    /// Plays a line, and gives the errors of it and of anything in the background that ended meanwhile.
-    fn play(&mut self, line: &str) -> Vec<(bool, String)> {
+    /// Plays a line, and gives its error unless it runs in the background.
+    fn play(&mut self, line: &str) -> Option<String> {
         self.script.extend([line, "\n"]);
-        let job = self.session.submit(line, Lane::Queue);
-        if line.ends_with('&') {
+        let (job, in_background) = (self.session.submit(line, Lane::Queue), line.ends_with('&'));
+        if in_background {
             self.session.work_on_jobs(&mut { u64::MAX });
         } else {
             self.session.hurry(job, &mut { u64::MAX });
         }
         self.session.take_facts();
-        let errors = self.session.take_outputs().into_iter().filter_map(|output| match output {
-            Output::Finished(other, record) if !record.ok => Some((other == job, record.text.clone())),
-            _ => None,
-        });
-        errors.collect()
+        let mut error = None;
+        for output in self.session.take_outputs() {
+            match output {
+                Output::Finished(other, record) if !record.ok && other == job && !in_background => {
+                    error = Some(record.text.clone())
+                }
+                Output::Finished(_, record) if !record.ok => self.background_errors += 1,
+                _ => {}
+            }
+        }
+        error
     }
 
     /// A line that must succeed.
     fn demand(&mut self, line: &str) {
-        if let Some((_, error)) = self.play(line).into_iter().find(|(own, _)| *own) {
+        if let Some(error) = self.play(line) {
             self.failure.get_or_insert(format!("{line}\n{error}"));
         }
     }
 
     /// A line that may fail, given the faults around it.
     fn attempt(&mut self, line: &str) {
-        if self.play(line).iter().any(|(own, _)| *own) && !line.ends_with('&') {
+        if self.play(line).is_some() {
             self.play("expect error");
         }
     }
@@ -86,13 +85,17 @@ impl Author<'_> {
         self.demand("run 1s");
         self.demand("traffic off");
         self.demand("wait");
-        let failed = self.session.shell().collected_errors();
+        let failed = self.background_errors;
         if failed > 0 {
             self.demand(&format!("expect {failed} of error"));
         }
         // A node whose join was cut short starts only once the others are back.
         for joined in [true, false] {
-            let halted = self.session.world().machines().filter(|machine| machine.node().is_none() && machine.has_joined() == joined);
+            let halted = self
+                .session
+                .world()
+                .machines()
+                .filter(|machine| machine.node().is_none() && machine.has_joined() == joined);
             for id in halted.map(|machine| machine.id).collect::<Vec<_>>() {
                 self.attempt(&format!("start {id}"));
             }

@@ -33,7 +33,9 @@ impl Author<'_> {
         let mut factors = Vec::new();
         for datacenter in datacenters {
             let (nodes, racks) = (self.pick(&[3, 3, 4, 5, 6]), self.pick(&[1, 1, 2, 3]));
-            self.demand(&format!("cluster nodes={nodes} dc={datacenter} racks={racks} num_tokens={tokens} partitioner={partitioner}"));
+            self.demand(&format!(
+                "cluster nodes={nodes} dc={datacenter} racks={racks} num_tokens={tokens} partitioner={partitioner}"
+            ));
             factors.push((datacenter, self.pick(&[1, 2, 3, 3, 3, 3, 4, 5]).min(nodes)));
         }
         let settings: [(&str, &[&str]); 4] = [
@@ -49,7 +51,9 @@ impl Author<'_> {
         let replication = if self.random.chance(1, 4) {
             format!("'SimpleStrategy', 'replication_factor': {}", factors[0].1)
         } else {
-            factors.iter().fold("'NetworkTopologyStrategy'".into(), |text: String, (name, factor)| format!("{text}, '{name}': {factor}"))
+            factors.iter().fold("'NetworkTopologyStrategy'".into(), |text: String, (name, factor)| {
+                format!("{text}, '{name}': {factor}")
+            })
         };
         self.demand(&format!("CREATE KEYSPACE trial WITH replication = {{'class': {replication}}};"));
         self.demand("USE trial;");
@@ -63,7 +67,8 @@ impl Author<'_> {
     fn create_tables(&mut self) {
         let strategy = self.pick(&["SizeTiered", "SizeTiered", "Leveled", "TimeWindow", "Unified"]);
         let retry = self.pick(&["99p", "99p", "NONE", "ALWAYS", "10ms"]);
-        let options = format!("WITH compaction = {{'class': '{strategy}CompactionStrategy'}} AND speculative_retry = '{retry}'");
+        let options =
+            format!("WITH compaction = {{'class': '{strategy}CompactionStrategy'}} AND speculative_retry = '{retry}'");
         self.demand(&format!("CREATE TABLE plain (k int, c int, v int, PRIMARY KEY (k, c)) {options};"));
         self.demand(&format!("CREATE TABLE register (k int PRIMARY KEY, v int) {options};"));
         self.demand("CREATE TABLE tally (k int PRIMARY KEY, n counter);");
@@ -75,13 +80,16 @@ impl Author<'_> {
         let kinds = [
             format!("plain name=writer reads=0 deletes=20 keys={keys} rows=3 consistency={write}"),
             format!("plain name=reader reads=100 keys={keys} rows=3 consistency={read}"),
-            format!("register name=proposer reads=0 deletes=15 keys=2 conditional consistency={commit} serial={serial}"),
+            format!(
+                "register name=proposer reads=0 deletes=15 keys=2 conditional consistency={commit} serial={serial}"
+            ),
             format!("register name=watcher reads=100 keys=2 consistency={serial}"),
             "tally name=counter keys=3 consistency=QUORUM".into(),
         ];
         let line = |kind: String| {
             let (datacenter, aware) = (self.pick(datacenters), self.pick(&[true, false]));
-            let (retry, idempotent) = (self.pick(&["default", "default", "fallthrough", "downgrading"]), self.pick(&[true, false]));
+            let (retry, idempotent) =
+                (self.pick(&["default", "default", "fallthrough", "downgrading"]), self.pick(&[true, false]));
             format!("traffic {kind} dc={datacenter} token_aware={aware} retry={retry} idempotent={idempotent}")
         };
         kinds.into_iter().map(line).collect()

@@ -6,10 +6,10 @@ CREATE TABLE crate (id int PRIMARY KEY, label text, qty int);
 INSERT INTO crate (id, label) VALUES (1, 'a');
 nodetool snapshot -t keep depot
 DELETE FROM crate WHERE id = 1;
-nodetool refresh depot crate --snapshot keep
+nodetool refresh depot crate -t keep
 SELECT * FROM crate WHERE id = 1;
 expect rows 0
 TRUNCATE crate;
-nodetool refresh depot crate --snapshot keep
+nodetool refresh depot crate -t keep
 SELECT * FROM crate WHERE id = 1;
 expect row label=a

@@ -29,13 +29,13 @@ expect error OperationTimedOut
 expect took = 1s
 settle
 
--- Only an idempotent statement is sent again when its connection closes. The rotation sends both to n2.
+-- Only an idempotent statement is sent again when its connection closes. The rotation sends both to n1.
 client once consistency=ONE token_aware=false
 slow all 50ms
 INSERT INTO t (k, v) VALUES (5, 1); &
 client twice consistency=ONE token_aware=false idempotent=true
 INSERT INTO t (k, v) VALUES (5, 2); &
-crash n2
+crash n1
 wait
 expect 1 of error ConnectionShutdown
 expect 1 of ok

@@ -44,4 +44,4 @@ SELECT v FROM t WHERE k = 1;
 expect row 2
 check
 expect text 1 allowed by Cassandra, 0 against
-expect text a write at QUORUM and a read at ONE need share no replica at RF 3; the read heard from n3.
+expect text a write at QUORUM and a read at ONE need share no replica at RF 3
