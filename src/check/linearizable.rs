@@ -3,7 +3,8 @@
 //!
 //! A statement that failed after proposing may have taken effect at any later time, or never.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::calls::{Call, Incident, NEVER, Seen, Timeline};
 use super::visible::{Item, covered, merged, visible, within};
@@ -15,8 +16,8 @@ use crate::model::{
 };
 use crate::sim::Product;
 
-/// States tried for one partition before giving up.
-const MAX_STATES: usize = 200_000;
+/// Steps tried for one partition before giving up.
+const MAX_WORK: usize = 100_000;
 
 #[derive(Clone, Copy)]
 enum Effect<'a> {
@@ -71,6 +72,7 @@ struct Point {
 /// `steps` are in the order in which they began. Orders that need fewer doubtful steps are tried first.
 fn search<'a>(steps: &[Step<'a>], initial: Partition) -> Finding<'a> {
     let (certain, doubtful): (Vec<Step>, Vec<Step>) = steps.iter().partition(|step| step.end < NEVER);
+    let certain = &certain;
     // For each point and state, the sets of doubtful steps with which it was reached. A superset can do no better.
     let mut tried: BTreeMap<(Point, Vec<Item>), Vec<Vec<usize>>> = BTreeMap::new();
     let mut queue = VecDeque::from([(Point { next: 0, skipped: Vec::new() }, Vec::new(), initial)]);
@@ -84,21 +86,24 @@ fn search<'a>(steps: &[Step<'a>], initial: Partition) -> Finding<'a> {
         }
         known.push(used.clone());
         furthest = furthest.max(due);
-        let began_before = |time: Time| open().take_while({ let certain = &certain; move |&index| certain[index].call.start < time });
+        let began_before = |time: Time| open().take_while(move |&index| certain[index].call.start < time);
         let deadline = began_before(certain[due].end).map(|index| certain[index].end).min().unwrap_or(NEVER);
         let mut candidates: Vec<usize> = began_before(deadline).collect();
         candidates.sort_by_key(|&index| Reverse(certain[index].end));
-        let mut moves: Vec<_> = candidates.iter().filter_map(|&index| Some((index, certain[index].apply(&state)?))).collect();
+        let mut moves: Vec<_> =
+            candidates.iter().filter_map(|&index| Some((index, certain[index].apply(&state)?))).collect();
         // A step that changes nothing is best taken as soon as it fits.
         let harmless = moves.iter().position(|(_, after)| *after == state);
         if let Some(position) = harmless {
             moves = vec![moves.swap_remove(position)];
         }
         for (index, after) in moves {
-            let skipped = point.skipped.iter().copied().chain(point.next..index).filter(|&other| other != index).collect();
+            let skipped =
+                point.skipped.iter().copied().chain(point.next..index).filter(|&other| other != index).collect();
             queue.push_front((Point { next: point.next.max(index + 1), skipped }, used.clone(), after));
         }
-        let possible = doubtful.iter().enumerate().take_while(|(_, step)| harmless.is_none() && step.call.start < deadline);
+        let possible =
+            doubtful.iter().enumerate().take_while(|(_, step)| harmless.is_none() && step.call.start < deadline);
         for (index, step) in possible.filter(|(index, _)| !used.contains(index)) {
             queue.extend(step.apply(&state).map(|after| (point.clone(), [&used[..], &[index]].concat(), after)));
             work += 1;

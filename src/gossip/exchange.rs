@@ -83,6 +83,10 @@ impl Gossiper {
             match digest.cmp(&remote) {
                 Ordering::Greater => items.push(self.newer_than(id, remote)),
                 Ordering::Less => items.push(Item { id, wanted: true, digest, states: None }),
+                // A joining node must also learn of the members that have been down since this node started.
+                Ordering::Equal if theirs.is_empty() && self.states(id).is_some() => {
+                    items.push(self.newer_than(id, remote))
+                }
                 Ordering::Equal => {}
             }
         }

@@ -102,7 +102,6 @@ impl Gossiper {
     pub fn add_saved(&mut self, id: NodeId, states: &States, now: Now) {
         let status = Versioned { value: Status::Normal, version: 0 };
         self.store(id, 0, 0, Rc::new(States { status, ..states.clone() }));
-        self.digests[id.index()] = Digest::default();
         self.mark_down(id, None, now);
     }
 
@@ -208,7 +207,9 @@ impl Gossiper {
         let endpoint = &mut self.endpoints[id.index()];
         (endpoint.heartbeat, endpoint.states_version) = (heartbeat, states.version());
         endpoint.states = Some(states);
-        self.digests[id.index()] = Digest { generation, version: heartbeat.max(endpoint.states_version) };
+        // What is only remembered from before a restart has no generation, and is not gossiped on.
+        let version = if generation == 0 { 0 } else { heartbeat.max(endpoint.states_version) };
+        self.digests[id.index()] = Digest { generation, version };
     }
 
     fn next_version(&mut self) -> u32 {

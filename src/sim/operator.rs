@@ -8,6 +8,7 @@ use super::queue::Due;
 use super::{Condition, Halt, MAX_NODES, Machine, NewNode, Product, Sink, World};
 use crate::model::{Error, Location, NodeId, Result, Span, Ticket, Time};
 use crate::node::{Admin, Config, Drive, Log, Node};
+use crate::ring::MemberState;
 
 const POLL_INTERVAL: Span = Span::millis(100);
 /// How long a command lingers so that every node hears of what it did.
@@ -241,7 +242,10 @@ impl World {
             }
             (Goal::Report { joins, .. }, result) => {
                 self.end_task(ticket, result, sink);
-                if joins {
+                // A failed replacement at the same address leaves that address in the ring, so its machine stays.
+                if joins && self.ring().member(from).is_some_and(|member| member.state == MemberState::Normal) {
+                    self.halt(from, Halt::Stop, ticket, sink);
+                } else if joins {
                     self.retire(from, ticket, sink);
                 }
             }
