@@ -132,7 +132,7 @@ impl Player {
         match sample {
             Sample::Write => literal::write(table, choice),
             Sample::Read => literal::select(table, choice),
-            Sample::Delete => literal::delete(table, choice),
+            Sample::Delete => literal::delete(table, choice, false),
             _ if table.is_counter() => Err(Error::usage("A counter takes neither conditions nor logged batches.")),
             Sample::Conditional => {
                 Ok(format!("{} IF NOT EXISTS;", literal::write(table, choice)?.trim_end_matches(';')))
