@@ -50,6 +50,11 @@ def log(node: int) -> str:
 def settings(node: int) -> dict[str, object]:
     """The values of the cassandra.yaml that ships with 5.0, where they differ from the built-in ones."""
     seeds = {"class_name": "org.apache.cassandra.locator.SimpleSeedProvider", "parameters": [{"seeds": address(1)}]}
+    memtables = {
+        "skiplist": {"class_name": "SkipListMemtable"},
+        "trie": {"class_name": "TrieMemtable"},
+        "default": {"inherits": "skiplist"},
+    }
     return {
         "cluster_name": "Test Cluster",
         "num_tokens": 16,
@@ -62,6 +67,7 @@ def settings(node: int) -> dict[str, object]:
         "listen_address": address(node),
         "rpc_address": address(node),
         "native_transport_port": NATIVE_PORT,
+        "memtable": {"configurations": memtables},
         # Thousands of tables come and go, and nobody wants their snapshots.
         "auto_snapshot": False,
     }

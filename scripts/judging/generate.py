@@ -58,12 +58,18 @@ class Table:
         options = f" WITH CLUSTERING ORDER BY ({order})" if order else ""
         indexes = [self.index(column) for column in self.some(self.columns)] if self.chance(0.4) else []
         # A real index takes a moment to become queryable.
-        return [f"CREATE TABLE {self.name} ({columns}, PRIMARY KEY ({key})){options};", *indexes] + ["run 3s"] * bool(indexes)
+        return [f"CREATE TABLE {self.name} ({columns}, PRIMARY KEY ({key})){options};", *indexes] + ["run 3s"] * bool(
+            indexes
+        )
 
     def index(self, column: Column) -> str:
         forms = ["{}"]
         if column.type.is_collection:
-            forms = ["full({})"] if column.type.frozen else ["{}"] + ["keys({})", "entries({})"] * (column.type.name == "map")
+            forms = (
+                ["full({})"]
+                if column.type.frozen
+                else ["{}"] + ["keys({})", "entries({})"] * (column.type.name == "map")
+            )
         using = " USING 'sai'" if self.chance(0.5) else ""
         return f"CREATE INDEX ON {self.name} ({self.random.choice(forms).format(column.name)}){using};"
 
@@ -75,7 +81,9 @@ class Table:
 
     def bounds(self, subject: str, value: "list[str]") -> list[str]:
         sides = self.random.choice([[">"], ["<"], [">", "<"]])
-        return [f"{subject} {side}{self.random.choice(['', '='])} {text}" for side, text in zip(sides, value, strict=False)]
+        return [
+            f"{subject} {side}{self.random.choice(['', '='])} {text}" for side, text in zip(sides, value, strict=False)
+        ]
 
     def row(self, columns: list[Column]) -> str:
         return f"({', '.join(self.literal(column.type) for column in columns)})"
@@ -135,7 +143,10 @@ class Table:
         if self.chance(0.3):
             return " IF EXISTS"
         conditions = [text for column in self.some(self.values) for text in self.relation(column)]
-        return f" IF {' AND '.join(conditions[: self.random.randint(1, 2)])}"
+        conditions = conditions[: self.random.randint(1, 2)]
+        # Cassandra tests conditions in no fixed order, so one that can fail with an error must stand alone.
+        failing = [text for text in conditions if text.endswith(("null", "{}", "[]"))]
+        return f" IF {' AND '.join(failing[:1] or conditions)}"
 
     def insert(self) -> str:
         values = self.random.sample(self.values, self.random.randint(0, len(self.values)))
@@ -177,7 +188,9 @@ class Table:
 
     def delete(self) -> str:
         columns = self.some(self.values) if self.chance(0.5) else []
-        places = ", ".join(self.part(each)[0] if self.chance(0.5) and not each.type.frozen else each.name for each in columns)
+        places = ", ".join(
+            self.part(each)[0] if self.chance(0.5) and not each.type.frozen else each.name for each in columns
+        )
         target = self.target(columns, 0.95 if columns else 0.4)
         return f"DELETE {places} FROM {self.name}{self.using(False)}{target}{self.guard()}"
 
@@ -209,7 +222,11 @@ class Table:
         return self.random.choice(forms)
 
     def aggregate(self, column: Column) -> str:
-        functions = ["count"] + ["min", "max"] * (column.type.name != "duration") + ["sum", "avg"] * (column.type.name in NUMERIC)
+        functions = (
+            ["count"]
+            + ["min", "max"] * (column.type.name != "duration")
+            + ["sum", "avg"] * (column.type.name in NUMERIC)
+        )
         return self.random.choice([f"{self.random.choice(functions)}({column.name})", "count(*)"])
 
     def select(self) -> str:
@@ -226,7 +243,9 @@ class Table:
         if self.chance(0.08):
             selectors = f"DISTINCT {names(self.partition + [each for each in self.values if each.static])}"
         elif self.chance(0.2):
-            selectors = ", ".join([*map(self.aggregate, self.some(self.columns)), self.random.choice(self.columns).name])
+            selectors = ", ".join(
+                [*map(self.aggregate, self.some(self.columns)), self.random.choice(self.columns).name]
+            )
             grouped = self.partition + self.clustering[: self.random.randint(0, len(self.clustering))]
             tail += f" GROUP BY {names(grouped[self.chance(0.1) :] or grouped)}" * self.chance(0.6)
         elif self.chance(0.5):

@@ -45,6 +45,8 @@ class Terminal:
                 self.shell.session.execute(f'DROP KEYSPACE "{row["keyspace_name"]}"')
 
     def cqlsh(self, line: str) -> str:
+        # A Paxos ballot has a coarser clock than the client, and would lose to a write in the same millisecond.
+        time.sleep(0.002 * (" IF " in line))
         output = self.shell.query_out = self.shell.stdout = io.StringIO()
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             if not self.shell.onecmd(line + "\n"):

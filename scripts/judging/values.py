@@ -67,7 +67,9 @@ class Type:
                 return f"{{{several('{}')}}}"
             case "map":
                 # Which of two values for one key Cassandra keeps is a matter of chance.
-                entries = {self.parts[0].literal(random): self.parts[1].literal(random) for _ in range(random.randint(0, 3))}
+                entries = {
+                    self.parts[0].literal(random): self.parts[1].literal(random) for _ in range(random.randint(0, 3))
+                }
                 return f"{{{', '.join(f'{key}: {value}' for key, value in entries.items())}}}"
             case "tuple":
                 return f"({', '.join(part.literal(random) for part in self.parts)})"

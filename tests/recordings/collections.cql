@@ -8,7 +8,9 @@ INSERT INTO t (k, l, s, m, fl, fs, fm, tp) VALUES (2, [], {}, {}, [], {}, {}, (1
 SELECT * FROM t;
 SELECT JSON * FROM t WHERE k = 1;
 SELECT m['a'], m['z'], s['a'], fm[2], fs[1], u.x, u.y, fu."Label" FROM t;
-SELECT m['a'..'a'], m['b'..], s[..'b'], fm[2..], fs[..1] FROM t WHERE k = 1;
+SELECT m['a'..'a'], s[..'b'] FROM t;
+SELECT m['b'..] FROM t;
+SELECT fm[2..], fs[..1] FROM t;
 SELECT writetime(l), writetime(m['a']), writetime(u.x), writetime(fl), maxwritetime(s), ttl(m['a']) FROM t;
 SELECT collection_count(l), collection_max(l), collection_min(s), collection_sum(l), collection_avg(fl), map_keys(m), map_values(fm) FROM t;
 SELECT l[0] FROM t;
@@ -64,7 +66,6 @@ UPDATE t SET u.z = 1 WHERE k = 1;
 UPDATE t SET u.x = 'a' WHERE k = 1;
 UPDATE t SET u = {z: 1} WHERE k = 1;
 UPDATE t SET u = {x: 'a'} WHERE k = 1;
-UPDATE t SET u = (1, 2) WHERE k = 1;
 UPDATE t SET u = u + {x: 1} WHERE k = 1;
 UPDATE t SET v.x = 1 WHERE k = 1;
 UPDATE t SET v[0] = 1 WHERE k = 1;

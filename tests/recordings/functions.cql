@@ -39,8 +39,6 @@ SELECT toDate(ts), toDate(tu), toTimestamp(da), toTimestamp(tu), toUnixTimestamp
 SELECT toTimestamp(ts) FROM t WHERE k = 1;
 SELECT toDate(i) FROM t WHERE k = 1;
 SELECT toDate() FROM t WHERE k = 1;
-SELECT dateOf(tu) FROM t WHERE k = 1;
-SELECT unixTimestampOf(tu) FROM t WHERE k = 1;
 SELECT minTimeuuid(ts), max_timeuuid(ts), minTimeuuid(0) FROM t WHERE k = 1;
 SELECT minTimeuuid(s) FROM t WHERE k = 1;
 SELECT minTimeuuid(ts, ts) FROM t WHERE k = 1;

@@ -20,6 +20,7 @@ CREATE INDEX whole ON t (full(f));
 CREATE INDEX ON t (f);
 CREATE INDEX ON t (full(l));
 CREATE INDEX ON t (keys(l));
+CREATE INDEX ON t (entries(l));
 CREATE INDEX ON t (values(x));
 CREATE INDEX ON t (d);
 CREATE INDEX ON t (nope);

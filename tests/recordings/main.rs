@@ -55,30 +55,30 @@ struct Tally {
     /// Statements on which the real server or its driver broke, so that there is nothing to agree with.
     unjudged: usize,
     reworded: usize,
-differences: Vec<String>,
+    differences: Vec<String>,
 }
 
 /// Unless `wording` counts, two refusals of one kind agree: a random statement can be wrong in several ways.
 fn compare(folder: &Path, wording: bool) -> Tally {
     let mut tally = Tally::default();
     for script in scripts_in(folder) {
-        let entries = recording(&script);
+        let mut entries = recording(&script);
+        tally.unjudged += entries.extract_if(.., |(_, theirs)| mask::is_breakdown(theirs)).count();
         let records = run(&entries.iter().fold("via n1\n".to_string(), |all, (statement, _)| all + statement + "\n"));
         assert_eq!(records.len(), entries.len() + 1, "{} splits differently", script.display());
         for ((statement, theirs), record) in entries.iter().zip(&records[1..]) {
-            if mask::is_breakdown(theirs) {
-                tally.unjudged += 1;
-                continue;
-            }
             let ours = record["text"].as_str().expect("a record has text");
             tally.statements += 1;
             tally.refusals += usize::from(!record["error"].is_null());
             if mask::masked(theirs) == mask::masked(ours) {
- continue;
- }
- if !wording && !record["error"].is_null() && mask::masked(theirs).concat().split(':').next() == ours.trim().split(':').next() {
- tally.reworded += 1;
- } else {
+                continue;
+            }
+            if !wording
+                && !record["error"].is_null()
+                && mask::masked(theirs).concat().split(':').next() == ours.trim().split(':').next()
+            {
+                tally.reworded += 1;
+            } else {
                 let [theirs, ours] = [theirs, ours].map(|text| text.trim_matches('\n'));
                 let name = script.display();
                 tally.differences.push(format!("{name}: {statement}\n--- Cassandra\n{theirs}\n--- Ringside\n{ours}\n"));

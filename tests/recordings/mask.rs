@@ -19,7 +19,7 @@ pub fn is_breakdown(output: &str) -> bool {
 }
 
 /// The lines that must agree.
-pub fn masked( output: &str) -> Vec<String> {
+pub fn masked(output: &str) -> Vec<String> {
     // cqlsh has no handler for FunctionFailure, and prints it as a Python traceback.
     let output = output
         .split_once("\ncassandra.FunctionFailure")

@@ -69,6 +69,8 @@ fn signatures(name: &str) -> Vec<Signature> {
         "mintimeuuid" => vec![one(Function::EdgeTimeuuid(false), &[Timestamp], Timeuuid)],
         "maxtimeuuid" => vec![one(Function::EdgeTimeuuid(true), &[Timestamp], Timeuuid)],
         "todate" => each(&[Timestamp, Timeuuid], Date),
+        "dateof" => each(&[Timeuuid], Timestamp),
+        "unixtimestampof" => each(&[Timeuuid], Bigint),
         "totimestamp" => each(&[Date, Timeuuid], Timestamp),
         "tounixtimestamp" => each(&[Timestamp, Date, Timeuuid], Bigint),
         "floor" => [(Timestamp, Timestamp), (Timeuuid, Timestamp), (Date, Date)]
@@ -110,6 +112,7 @@ fn generic(name: &str, ty: &Type) -> Option<(Function, Type)> {
 impl Compiler<'_> {
     pub(super) fn call(&mut self, function: &Path, arguments: &[Expr], wanted: Option<&Type>) -> Result<Node> {
         let is_native = function.keyspace.as_deref().is_none_or(|keyspace| keyspace == "system");
+        let is_native = is_native && !function.name.split('_').any(str::is_empty);
         let name = if is_native { function.name.replace('_', "") } else { String::new() };
         let aggregate = named(&AGGREGATES, &name);
         let only = |function: Function, parameters, result| vec![Signature { function, parameters, result }];
@@ -150,7 +153,7 @@ impl Compiler<'_> {
                 "Invalid number of arguments in call to function system.count: 1 required but {} provided",
                 arguments.len()
             );
-            bail!("Invalid number of arguments for function system.{}", function.name)
+            bail!("Invalid number of arguments for function system.{}(any)", function.name)
         };
         let input = self.inferred(argument, true)?;
         if let Some(aggregate) = named(&AGGREGATES, name) {
@@ -158,7 +161,17 @@ impl Compiler<'_> {
             return self.aggregate(aggregate, input, ty);
         }
         let Some((chosen, result)) = generic(name, &input.ty) else {
-            bail!("Function system.{} cannot take argument {argument} of type {}", function.name, input.ty)
+            let needed = match name {
+                "collectioncount" => "collection",
+                "collectionmin" | "collectionmax" => "set or list",
+                "collectionsum" | "collectionavg" => "numeric set/list",
+                _ => "map",
+            };
+            bail!(
+                "Function system.{} requires a {needed} argument, but found argument {argument} of type {}",
+                function.name,
+                input.ty
+            )
         };
         Ok(Node::call(chosen, result, vec![input]))
     }
@@ -300,7 +313,7 @@ impl Compiler<'_> {
 
     pub(super) fn cast(&mut self, expr: &Expr, to: &Type) -> Result<Node> {
         use Type::*;
-        let input = self.inferred(expr, true)?;
+        let input = self.inferred(expr, !self.selecting)?;
         let function = |from: &Type| match (from, to) {
             _ if from == to => None,
             (Timeuuid, Date | Timestamp) | (Timestamp, Date) | (Date, Timestamp) => Some(Function::Temporal),

@@ -149,7 +149,7 @@ fn access<'r>(
     uses_index |= !others.is_empty() && has_index;
     unsettled.extend(others);
     ensure!(
-        !uses_index || !restrictions.has_in(table, PartitionKey),
+        !uses_index || !restrictions.has_in(table, PartitionKey) || scans && restrictions.token.is_some(),
         "Select on indexed columns and with IN clause for the PRIMARY KEY are not supported"
     );
     Ok(Access { scans, uses_index, unsettled })

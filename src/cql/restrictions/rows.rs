@@ -52,24 +52,29 @@ impl Restrictions {
             all = sorted_by(all.into_vec(), order).into();
             all.dedup_by_key(|key| order(key));
         }
-        let range = self.token_range(partitioner)?;
+        let range = self.token_bounds(partitioner)?;
         let mut keys = SmallVec::new();
         for components in all {
             let key = partitioner.decorate(value::key_bytes(&components)?);
             ensure!(!key.key.is_empty(), "Key may not be empty");
-            keys.extend(range.is_some_and(|range| range.contains(key.token)).then_some(key));
+            keys.extend((range.start != range.end && range.contains(key.token)).then_some(key));
         }
         Ok(keys)
     }
 
-    /// `None` if no token passes. As in Cassandra, the minimum token as an upper bound means the end of the ring.
+    /// What a scan covers; `None` if no token passes. Bounds in the wrong order wrap only where they filter keys.
     pub fn token_range(&self, partitioner: Partitioner) -> Result<Option<TokenRange>> {
+        self.token_bounds(partitioner).map(|range| (!range.wraps()).then_some(range))
+    }
+
+    /// As in Cassandra, the minimum token as an upper bound means the end of the ring.
+    fn token_bounds(&self, partitioner: Partitioner) -> Result<TokenRange> {
         let bounds = match &self.token {
             Some(Test::Eq(values)) => [Some((&values[0], true)); 2],
             Some(Test::Slice(bounds)) => {
                 [0, 1].map(|side| bounds[side].as_ref().map(|bound| (&bound.values[0], bound.inclusive)))
             }
-            _ => return Ok(Some(TokenRange::ALL)),
+            _ => return Ok(TokenRange::ALL),
         };
         let token = |value: &Value| {
             let bytes = value.as_ref().ok_or_else(|| invalid!("Invalid null token value"))?;
@@ -86,7 +91,7 @@ impl Restrictions {
         {
             range.end = Token(token(high)?.saturating_sub((!inclusive).into()));
         }
-        Ok((!range.wraps()).then_some(range))
+        Ok(range)
     }
 
     /// The runs of rows that the contiguous clustering restrictions select: sorted, disjoint and none empty.

@@ -126,6 +126,10 @@ fn replication(mut options: Options, old: &Keyspace, env: &mut Env) -> Result<Re
                     options.entry(datacenter.to_string()).or_insert(factor.to_string());
                 }
             }
+            options.retain(|_, factor| factor != "0");
+            if options.is_empty() {
+                return Err(misconfigured!("Configuration for at least one datacenter must be present"));
+            }
             let mut factors = Vec::new();
             for (datacenter, text) in &options {
                 let (factor, count) = (factor(text)?, nodes.iter().filter(|known| ***known == **datacenter).count());

@@ -55,6 +55,13 @@ pub fn change(path: &Path, lenient: bool, change: &SchemaChange, env: &mut Env) 
             SchemaChange::AlterKeyspace(_) if system::is_replicated(keyspace) => Error::not_simulated(format!(
                 "The tables of {keyspace} are not simulated, so it has no replication to change"
             )),
+            SchemaChange::CreateKeyspace(_) => invalid!("System keyspace '{keyspace}' is not user-modifiable"),
+            SchemaChange::DropKeyspace if system::is_replicated(keyspace) => {
+                error(ErrorKind::Unauthorized, format_args!("Cannot DROP <keyspace {keyspace}>"))
+            }
+            SchemaChange::CreateTable(_) if system::is_replicated(keyspace) => {
+                error(ErrorKind::Unauthorized, format_args!("Cannot CREATE <all tables in {keyspace}>"))
+            }
             _ => error(ErrorKind::Unauthorized, format_args!("{keyspace} keyspace is not user-modifiable.")),
         });
     }

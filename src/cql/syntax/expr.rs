@@ -5,6 +5,9 @@ use super::parser::Parser;
 use super::{Expr, Literal, Path, RawType, Text};
 use crate::model::{Error, Result, Type};
 
+const REMOVED_NOTE: &str = "dateOf and unixTimestampOf are gone from Cassandra 5.0, which would refuse this statement: \
+    use to_timestamp and to_unix_timestamp.";
+
 impl Parser<'_> {
     pub fn term(&mut self) -> Result<Expr> {
         self.sum(false)
@@ -200,7 +203,9 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, columns: bool) -> Result<Expr> {
-        if columns && (self.eat_words("count ( * )") || self.eat_words("count ( 1 )")) {
+        let counts_rows = self.ahead(2).text == "*" || self.ahead(2).kind == Kind::Integer;
+        if columns && counts_rows && self.sees("count") && self.ahead(3).text == ")" {
+            self.position += 4;
             return Ok(Expr::CountRows);
         }
         if self.eat_words("cast (") {
@@ -210,6 +215,9 @@ impl Parser<'_> {
             let ty = native.ok_or_else(|| self.expected("a native type"))?;
             self.advance();
             return self.expect(")").map(|()| Expr::Cast(Box::new(inner), ty));
+        }
+        if (self.sees("dateof") || self.sees("unixtimestampof")) && !self.notes.contains(&REMOVED_NOTE) {
+            self.notes.push(REMOVED_NOTE);
         }
         let function = if self.eat("token") { Path { keyspace: None, name: "token".into() } } else { self.path()? };
         Ok(Expr::Call(Box::new(function), self.enclosed(")", columns)?))

@@ -28,6 +28,11 @@ const KEYSPACES: [(&str, Option<u16>); 5] = [
     ("system_traces", Some(2)),
 ];
 
+/// The other tables of `system`.
+const UNSIMULATED: &str = "IndexInfo available_ranges available_ranges_v2 batches built_views compaction_history paxos \
+    paxos_repair_history peer_events peer_events_v2 prepared_statements repairs size_estimates sstable_activity \
+    sstable_activity_v2 table_estimates top_partitions transferred_ranges transferred_ranges_v2 view_builds_in_progress";
+
 pub fn is_system(keyspace: &str) -> bool {
     keyspace.starts_with("system")
         && (KEYSPACES.iter().any(|(name, _)| *name == keyspace)
@@ -63,7 +68,9 @@ pub fn select(query: &Query, env: &mut Env) -> Result<Rows> {
     let (keyspace, name) = (env.keyspace_of(&query.table)?, &*query.table.name);
     let Some(table) = tables().find(|table| *table.keyspace == *keyspace && *table.name == *name).map(Rc::new) else {
         return Err(match keyspace {
-            "system_schema" => super::invalid!("table {name} does not exist"),
+            "system" | "system_schema" if !UNSIMULATED.split(' ').any(|known| known == name) => {
+                super::invalid!("table {name} does not exist")
+            }
             _ => Error::not_simulated(format!("The table {keyspace}.{name} is not simulated")),
         });
     };

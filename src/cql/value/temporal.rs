@@ -5,7 +5,7 @@ use jiff::civil::Date;
 
 use super::{Duration, fixed, integer};
 use crate::cql::invalid;
-use crate::model::{Bytes, Result, Type};
+use crate::model::{Bytes, Error, Result, Type};
 
 pub const MILLIS_PER_DAY: i64 = 86_400_000;
 const EPOCH: Date = Date::constant(1970, 1, 1);
@@ -134,7 +134,8 @@ impl Reader<'_> {
         let second = if needs_seconds || self.0.starts_with(':') { self.after(":", 1)? } else { 0 };
         let (fraction, length) = if self.eat(".") { self.number(1, 9)? } else { (0, 9) };
         let nanos = ((hour * 60 + minute) * 60 + second) * 1_000_000_000 + fraction * 10_i64.pow(9 - length as u32);
-        (hour < 24 && minute < 60 && second < 60).then_some(nanos)
+        let ends_day = !needs_seconds && nanos == MILLIS_PER_DAY * 1_000_000;
+        ((hour < 24 || ends_day) && minute < 60 && second < 60).then_some(nanos)
     }
 
     /// Minutes east of UTC.
@@ -178,6 +179,11 @@ pub fn parse(ty: &Type, text: &str) -> Result<Bytes> {
         }
         (_, false) => (reader.time(true), "(TimeType) Unable to coerce '{}' to a formatted time (long)"),
     };
+    let is_zone =
+        |rest: &str| rest.contains('/') || rest.len() > 2 && rest.bytes().all(|byte| byte.is_ascii_uppercase());
+    if *ty == Type::Timestamp && text.contains(' ') && reader.0.starts_with(char::is_uppercase) && is_zone(reader.0) {
+        return Err(Error::not_simulated("Named time zones are not simulated: write an offset, such as -0800"));
+    }
     let value: i64 =
         value.filter(|_| reader.0.is_empty()).ok_or_else(|| invalid!("{}", complaint.replace("{}", text)))?;
     Ok(Bytes::new(&value.to_be_bytes()[if matches!(ty, Type::Date) { 4 } else { 0 }..]))

@@ -166,7 +166,8 @@ impl Condition {
 
 impl Conditional {
     pub(super) fn plan(modifications: Vec<Modification>, is_batch: bool, context: Context) -> Result<Plan> {
-        let Some(key) = modifications[0].keys.first().cloned() else { return Ok(Plan::Nothing) };
+        modifications.iter().try_for_each(Modification::check_no_in)?;
+        let key = modifications[0].keys[0].clone();
         ensure!(
             modifications.iter().all(|each| each.keys[..] == [key.clone()]),
             "Batch with conditions cannot span multiple partitions"
@@ -252,7 +253,12 @@ impl Conditional {
         let everything = guards().any(|guard| matches!(guard, Guard::Exists(_)));
         let always = |column: &&Column| everything || self.is_batch && column.is_primary_key();
         let mut shown: Vec<usize> = (0..self.table.columns.iter().take_while(always).count()).collect();
-        for index in guards().flat_map(Guard::columns) {
+        let in_order = |guard: &Guard| {
+            sorted_by(guard.columns().collect(), |&index| {
+                [u8::from(self.table.columns[index].kind == ColumnKind::Static)].into()
+            })
+        };
+        for index in guards().flat_map(in_order) {
             shown.extend((!shown.contains(&index)).then_some(index));
         }
         shown.truncate(if found.is_empty() { 0 } else { shown.len() });

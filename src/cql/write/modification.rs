@@ -31,6 +31,8 @@ pub struct Modification {
     pub operations: Vec<(usize, Operation)>,
     pub timestamp: Option<Timestamp>,
     ttl_seconds: u32,
+    /// On the partition key, and on the clustering columns.
+    has_in: [bool; 2],
     pub guard: Option<Guard>,
 }
 
@@ -77,6 +79,7 @@ impl Modification {
             extent: Extent::Partition,
             operations: Vec::new(),
             timestamp,
+            has_in: [false; 2],
             ttl_seconds: ttl.unwrap_or(table.params.default_time_to_live),
             guard: modify.guard.as_ref().map(|guard| Guard::new(guard, &mut compiler)).transpose()?,
         };
@@ -201,8 +204,9 @@ impl Modification {
             !has_slice && clustering.iter().map(|each| each.columns.len()).sum::<usize>() == table.clustering().len();
         self.check_using(modify)?;
         if self.guard.is_some() {
-            self.check_conditional(&restrictions, names_rows)?;
+            self.check_conditional(names_rows)?;
         }
+        self.has_in = [PartitionKey, Clustering].map(|kind| restrictions.has_in(table, kind));
         self.keys = restrictions.keys(table, compiler.context.partitioner)?;
         let slices = restrictions.slices(table)?;
         self.extent = match () {
@@ -214,18 +218,20 @@ impl Modification {
         Ok(())
     }
 
-    fn check_conditional(&self, restrictions: &Restrictions, names_rows: bool) -> Result<()> {
+    fn check_conditional(&self, names_rows: bool) -> Result<()> {
         if !names_rows && self.verb == "DELETE" {
             let rule = "DELETE statements must restrict all PRIMARY KEY columns with equality relations in order to";
             ensure!(!self.touches(Regular) && !self.operations.is_empty(), "{rule} delete non static columns");
             ensure!(!self.tests(Regular), "{rule} use IF condition on non static columns");
         }
+        Ok(())
+    }
+
+    /// A conditional write, or a batch with one, may name only one partition, and one row in each statement.
+    pub fn check_no_in(&self) -> Result<()> {
         let noun = if self.verb == "DELETE" { "deletions" } else { "updates" };
-        for (kind, place) in [(PartitionKey, "partition key"), (Clustering, "clustering key columns")] {
-            ensure!(
-                !restrictions.has_in(&self.table, kind),
-                "IN on the {place} is not supported with conditional {noun}"
-            );
+        for (has_in, place) in self.has_in.into_iter().zip(["partition key", "clustering key columns"]) {
+            ensure!(!has_in, "IN on the {place} is not supported with conditional {noun}");
         }
         Ok(())
     }
