@@ -87,7 +87,8 @@ fn compare(folder: &Path, wording: bool) -> Tally {
     }
     let Tally { statements, refusals, unjudged, reworded, differences } = &tally;
     println!(
-        "{statements} statements compared, {refusals} of them refusals ({reworded} in other words); {unjudged} more broke the real server or cqlsh"
+        "{statements} statements compared, {refusals} of them refusals ({reworded} in other words); {unjudged} \
+         more broke the real server or cqlsh"
     );
     assert!(differences.is_empty(), "{}\n{} statements differ", differences.join("\n"), differences.len());
     tally

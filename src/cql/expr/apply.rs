@@ -108,7 +108,8 @@ impl Function {
             Self::FromJson => return value::from_json(result, &String::from_utf8_lossy(first)),
             Self::Reinterpret if value::validate(result, first)? => first.clone(),
             Self::Reinterpret => bail!(
-                "In call to function system.blobas{result}, value 0x{} is not a valid binary representation for type {result}",
+                "In call to function system.blobas{result}, value 0x{} is not a valid binary representation for \
+                 type {result}",
                 value::hex(first)
             ),
             Self::Token => {

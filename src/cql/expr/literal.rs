@@ -176,7 +176,8 @@ impl Compiler<'_> {
                         bail!("Unknown field '{}' in value of user defined type {}", items[position * 2], user.name)
                     }
                     _ => bail!(
-                        "Invalid tuple literal for {name}: too many elements. Type {ty} expects {position} but got {count}"
+                        "Invalid tuple literal for {name}: too many elements. Type {ty} expects {position} but \
+                         got {count}"
                     ),
                 }
             };

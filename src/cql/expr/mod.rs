@@ -124,7 +124,8 @@ impl<'a> Compiler<'a> {
             (Some((name, wanted)), Expr::Call(function, _)) => {
                 let (function, ty) = (&function.name, &node.ty);
                 bail!(
-                    "Type error: cannot assign result of function system.{function} (type {ty}) to {name} (type {wanted})"
+                    "Type error: cannot assign result of function system.{function} (type {ty}) to {name} (type \
+                     {wanted})"
                 )
             }
             (Some((name, wanted)), Expr::Binary(operator, _)) => {

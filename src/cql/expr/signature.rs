@@ -235,7 +235,8 @@ impl Compiler<'_> {
             let (required, given) = (only.parameters.len(), arguments.len());
             ensure!(
                 required == given,
-                "Invalid number of arguments in call to function system.{name}: {required} required but {given} provided"
+                "Invalid number of arguments in call to function system.{name}: {required} required but {given} \
+                 provided"
             );
             for (index, (argument, ty)) in arguments.iter().zip(&only.parameters).enumerate() {
                 ensure!(
@@ -260,7 +261,8 @@ impl Compiler<'_> {
                 joined(candidates.iter().map(spelled))
             ),
             ref several => bail!(
-                "Ambiguous call to function {function} (can be matched by following signatures: {}): use type casts to disambiguate",
+                "Ambiguous call to function {function} (can be matched by following signatures: {}): use type \
+                 casts to disambiguate",
                 joined(several.iter().map(|signature| spelled(signature)))
             ),
         }
@@ -300,7 +302,8 @@ impl Compiler<'_> {
             ([chosen], _) | (_, Some(chosen)) => chosen,
             ([], _) => bail!("the '{symbol}' operation is not supported between {left} and {right}"),
             _ => bail!(
-                "Ambiguous '{symbol}' operation with args {left} and {right}: use type hint to disambiguate, example '(int) ?'"
+                "Ambiguous '{symbol}' operation with args {left} and {right}: use type hint to disambiguate, \
+                 example '(int) ?'"
             ),
         };
         Ok(Node::call(chosen.function, chosen.result.clone(), self.bind(arguments, &chosen.parameters)?))

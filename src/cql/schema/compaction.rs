@@ -116,7 +116,8 @@ pub(super) fn parse(mut options: Options) -> Result<CompactionParams> {
             misconfigured!("bucket_high value ({high}) is less than or equal to the bucket_low value ({low})")
         }
         () if least == 0 || most == 0 => misconfigured!(
-            "Disabling compaction by setting compaction thresholds to 0 has been removed, set the compaction option 'enabled' to false instead."
+            "Disabling compaction by setting compaction thresholds to 0 has been removed, set the compaction \
+             option 'enabled' to false instead."
         ),
         () if least < 2 => misconfigured!("Min compaction threshold cannot be less than 2 (got {least})"),
         () if least > most => misconfigured!(

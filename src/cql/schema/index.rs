@@ -117,7 +117,8 @@ fn check_target(table: &Table, column: &Column, target: IndexTarget) -> Result<(
     match (ty.is_collection() && !ty.is_multi_cell(), target) {
         (true, IndexTarget::Full) => {}
         (true, _) => bail!(
-            "Cannot create {word}() index on frozen column {name}. Frozen collections are immutable and must be fully indexed by using the 'full({})' modifier",
+            "Cannot create {word}() index on frozen column {name}. Frozen collections are immutable and must be \
+             fully indexed by using the 'full({})' modifier",
             Quoted(name)
         ),
         (_, IndexTarget::Full) => bail!("full() indexes can only be created on frozen collections"),

@@ -202,7 +202,8 @@ fn caching(mut options: Options) -> Result<String> {
     }
     if !is_word(&rows) && rows.parse::<u32>().is_err() {
         return Err(misconfigured!(
-            "Invalid value '{rows}' for caching sub-option 'rows_per_partition': only 'ALL', 'NONE', and integer values are allowed"
+            "Invalid value '{rows}' for caching sub-option 'rows_per_partition': only 'ALL', 'NONE', and \
+             integer values are allowed"
         ));
     }
     if !options.is_empty() {

@@ -43,7 +43,8 @@ pub(super) fn create(target: &Target, definition: &TableDefinition, env: &mut En
     define_table(&mut table, definition, env.schema)?;
     if !is_file_name(name) {
         return Err(misconfigured!(
-            "{keyspace}.{name}: Table name must not be empty or not contain non-alphanumeric-underscore characters (got \"{name}\")"
+            "{keyspace}.{name}: Table name must not be empty or not contain non-alphanumeric-underscore \
+             characters (got \"{name}\")"
         ));
     }
     ensure!(
@@ -132,13 +133,15 @@ fn check_order(order: &[(Text, bool)], clustering: &[Text], table: &str) -> Resu
         joined(order.iter().filter(|(name, _)| !clustering.contains(name)).map(|(name, _)| name.to_string()));
     ensure!(
         strangers.is_empty(),
-        "Only clustering key columns can be defined in CLUSTERING ORDER directive: [{strangers}] are not clustering columns"
+        "Only clustering key columns can be defined in CLUSTERING ORDER directive: [{strangers}] are not \
+         clustering columns"
     );
     if let Some(((given, _), expected)) = order.iter().zip(clustering).find(|((given, _), expected)| given != *expected)
     {
         ensure!(named(expected, order), "Missing CLUSTERING ORDER for column {expected}");
         bail!(
-            "The order of columns in the CLUSTERING ORDER directive must match that of the clustering columns ({expected} must appear before {given})"
+            "The order of columns in the CLUSTERING ORDER directive must match that of the clustering columns \
+             ({expected} must appear before {given})"
         );
     }
     Ok(())
@@ -179,7 +182,8 @@ pub(super) fn alter(target: &Target, alteration: &Alteration, lenient: bool, env
                 ensure!(table.columns[index].is_primary_key(), "Cannot rename non PRIMARY KEY column {from}");
                 ensure!(
                     column_index(&table, to).is_err(),
-                    "Cannot rename column {from} to {to} in table '{full_name}'; another column with that name already exists"
+                    "Cannot rename column {from} to {to} in table '{full_name}'; another column with that name \
+                     already exists"
                 );
                 check_unindexed(&table, &table.columns[index], "Can't rename")?;
                 table.columns[index].name = (**to).into();
@@ -221,7 +225,8 @@ fn add(table: &mut Table, column: &ColumnDefinition, lenient: bool, schema: &Sch
         ensure!(
             dropped.ty == ty
                 || matches!((&dropped.ty, &ty), (Type::Ascii, Type::Text | Type::Blob) | (Type::Text, Type::Blob)),
-            "Cannot add a column '{name}' of type {ty}, incompatible with previously dropped column '{name}' of type {}",
+            "Cannot add a column '{name}' of type {ty}, incompatible with previously dropped column '{name}' of \
+             type {}",
             dropped.ty
         );
         let [new, old] = [kind, dropped.kind].map(|kind| if kind == ColumnKind::Static { "STATIC" } else { "REGULAR" });

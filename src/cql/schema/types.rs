@@ -66,7 +66,8 @@ fn resolve(raw: &RawType, frozen: bool, keyspace: &str, schema: &Schema) -> Resu
         RawType::User(path) => {
             if let Some(other) = path.keyspace.as_deref().filter(|other| *other != keyspace) {
                 bail!(
-                    "Statement on keyspace {keyspace} cannot refer to a user type in keyspace {other}; user types can only be used in the keyspace they are defined in"
+                    "Statement on keyspace {keyspace} cannot refer to a user type in keyspace {other}; user \
+                     types can only be used in the keyspace they are defined in"
                 );
             }
             Type::User(

@@ -178,7 +178,8 @@ impl Modification {
         check_complete(table, PartitionKey, &is_restricted)?;
         ensure!(
             restrictions.of(table, PartitionKey).iter().all(Restriction::is_equality),
-            "Only EQ and IN relation are supported on the partition key (unless you use the token() function) for {verb} statements"
+            "Only EQ and IN relation are supported on the partition key (unless you use the token() function) \
+             for {verb} statements"
         );
         let clustering = restrictions.of(table, Clustering);
         let only_statics = (self.touches(Static) || self.tests(Static))

@@ -113,7 +113,8 @@ impl Operation {
                 let value = compiler.value(term, name, ty)?;
                 ensure!(
                     *ty != Type::Counter,
-                    "Cannot set the value of counter column {name} (counters can only be incremented/decremented, not set)"
+                    "Cannot set the value of counter column {name} (counters can only be \
+                     incremented/decremented, not set)"
                 );
                 Self::Set(value)
             }
