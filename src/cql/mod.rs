@@ -141,8 +141,13 @@ fn column_index(table: &Table, name: &str) -> Result<usize> {
     })
 }
 
-fn joined(items: impl Iterator<Item = String>) -> String {
-    items.collect::<Vec<_>>().join(", ")
+fn joined(mut items: impl Iterator<Item = String>) -> String {
+    // Compiled once, and not for every kind of iterator.
+    #[inline(never)]
+    fn join(next: &mut dyn FnMut() -> Option<String>) -> String {
+        std::iter::from_fn(next).collect::<Vec<_>>().join(", ")
+    }
+    join(&mut || items.next())
 }
 
 /// The positions of `keys` in rising order, ties as they came. Every sort in this layer is this one, compiled once.
@@ -153,13 +158,40 @@ fn sorted_positions(keys: &[Bytes]) -> Vec<usize> {
 }
 
 /// The items in the order of their keys.
-fn sorted_by<T>(items: Vec<T>, key: impl FnMut(&T) -> Bytes) -> Vec<T> {
+fn sorted_by<T>(mut items: Vec<T>, mut key: impl FnMut(&T) -> Bytes) -> Vec<T> {
     if items.len() < 2 {
         return items;
     }
-    let keys: Vec<Bytes> = items.iter().map(key).collect();
-    let mut items: Vec<Option<T>> = items.into_iter().map(Some).collect();
-    sorted_positions(&keys).into_iter().filter_map(|position| items[position].take()).collect()
+    let destinations = destinations(items.len(), &mut |index| key(&items[index]));
+    permute(destinations, &mut |a, b| items.swap(a, b));
+    items
+}
+
+#[inline(never)]
+fn destinations(count: usize, key: &mut dyn FnMut(usize) -> Bytes) -> Vec<usize> {
+    let mut destinations = vec![0; count];
+    for (destination, source) in sorted_positions(&(0..count).map(key).collect::<Vec<_>>()).into_iter().enumerate() {
+        destinations[source] = destination;
+    }
+    destinations
+}
+
+#[inline(never)]
+fn permute(mut destinations: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
+    for index in 0..destinations.len() {
+        while destinations[index] != index {
+            let destination = destinations[index];
+            swap(index, destination);
+            destinations.swap(index, destination);
+        }
+    }
+}
+
+/// Sorted, and each only once.
+fn distinct(items: Vec<Bytes>) -> Vec<Bytes> {
+    let mut items = sorted_by(items, Bytes::clone);
+    items.dedup();
+    items
 }
 
 /// Out of line, because there are hundreds of messages and each is rare.

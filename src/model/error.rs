@@ -4,11 +4,28 @@ use super::Consistency;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// One pointer wide, which keeps each of the many `?` small in wasm. It dereferences to its [`Failure`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Failure>);
+
 /// `message` is the server's own text; the shell wraps it as cqlsh or nodetool would.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
+pub struct Failure {
     pub kind: ErrorKind,
     pub message: String,
+}
+
+impl std::ops::Deref for Error {
+    type Target = Failure;
+    fn deref(&self) -> &Failure {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut Failure {
+        &mut self.0
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +120,13 @@ impl ErrorKind {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, message: message.into() }
+        Error::boxed(kind, message.into())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn boxed(kind: ErrorKind, message: String) -> Error {
+        Error(Box::new(Failure { kind, message }))
     }
 
     pub fn invalid(message: impl Into<String>) -> Error {

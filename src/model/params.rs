@@ -20,7 +20,7 @@ pub struct TableParams {
     /// The entries of the `compression` map, already validated. Empty means the default, LZ4 in 16 KiB chunks.
     pub compression: BTreeMap<String, String>,
     /// Options without behaviour here that were set, each as DESCRIBE prints it.
-    pub kept: BTreeMap<&'static str, String>,
+    pub kept: BTreeMap<String, String>,
 }
 
 impl Default for TableParams {

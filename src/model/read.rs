@@ -25,9 +25,15 @@ pub struct ReadCommand {
 }
 
 /// A search of a secondary index. What matches depends on types, which only the `cql` layer knows.
-pub trait Lookup: std::fmt::Debug {
+pub trait Lookup {
     /// Without a row, whether the partition matches by its key or its static cells.
     fn matches(&self, key: &DecoratedKey, statics: Option<&Row>, row: Option<&Row>) -> bool;
+}
+
+impl std::fmt::Debug for dyn Lookup {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Lookup")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

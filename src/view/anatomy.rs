@@ -250,7 +250,7 @@ impl Lens<'_> {
                     );
                 }
                 Ok(_) => note = Some("There is more; sstabledump prints it all.".into()),
-                Err(error) => note = Some(error.message),
+                Err(error) => note = Some(error.message.clone()),
             }
         }
         let asked: Vec<usize> = self.key.map_or_else(Vec::new, |key| file.filter.positions(&key.key).collect());

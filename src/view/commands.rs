@@ -79,7 +79,7 @@ impl Player {
     fn click(&mut self, script: Result<String>) {
         match script {
             Ok(script) => self.submit(&script, Lane::Now, false),
-            Err(error) => self.say(Caption::from(error.message)),
+            Err(error) => self.say(Caption::from(error.message.clone())),
         }
     }
 

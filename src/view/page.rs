@@ -226,7 +226,7 @@ impl Player {
                 None => empty("Write or read a key, and each message of the request will be drawn here."),
             },
             Tab::Replicas => Versions::of(world, &self.focus, level, &mut self.remains)
-                .map_or_else(|error| Panel::Empty(error.message), Panel::Replicas),
+                .map_or_else(|error| Panel::Empty(error.message.clone()), Panel::Replicas),
             Tab::Gossip => {
                 self.samples.beliefs(world, self.focus.node).map_or_else(|| empty("There are no nodes."), Panel::Gossip)
             }

@@ -30,7 +30,7 @@ pub fn masked(output: &str) -> Vec<String> {
     let cut =
         |line: &str| OPEN_ENDED.iter().find_map(|words| Some(line.find(words)? + words.len())).unwrap_or(line.len());
     // cqlsh takes an empty collection to be two characters narrower than it is, and pads its table askew.
-    let askew = output.contains("[]") || output.contains("{}");
+    let askew = output.contains("\n-") && (output.contains("[]") || output.contains("{}"));
     let unpadded = |line: &str| {
         if line.starts_with('-') { String::new() } else { line.split_whitespace().collect::<Vec<_>>().join(" ") }
     };

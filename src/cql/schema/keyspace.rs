@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Options, Target, check_known, is_file_name};
+use super::{Options, Target, check_known, is_file_name, options_of};
 use crate::cql::syntax::Properties;
 use crate::cql::{Env, ensure, error, invalid, joined, misconfigured};
 use crate::model::{Definition, Edit, ErrorKind, Keyspace, Replication, Result};
@@ -15,10 +15,10 @@ const MAX_NAME_LENGTH: usize = 48;
 pub fn replication_map(replication: &Replication) -> Options {
     let (class, mut map) = match replication {
         Replication::Local => ("LocalStrategy", Options::new()),
-        Replication::Simple(factor) => ("SimpleStrategy", [(FACTOR.into(), factor.to_string())].into()),
+        Replication::Simple(factor) => ("SimpleStrategy", options_of(&mut [(FACTOR, factor.to_string())].into_iter())),
         Replication::NetworkTopology(factors) => (
             "NetworkTopologyStrategy",
-            factors.iter().map(|(name, factor)| (name.to_string(), factor.to_string())).collect(),
+            options_of(&mut factors.iter().map(|(name, factor)| (&**name, factor.to_string()))),
         ),
     };
     map.insert("class".into(), format!("{PACKAGE}{class}"));
@@ -126,18 +126,17 @@ fn replication(mut options: Options, old: &Keyspace, env: &mut Env) -> Result<Re
                     options.entry(datacenter.to_string()).or_insert(factor.to_string());
                 }
             }
-            options.retain(|_, factor| factor != "0");
-            if options.is_empty() {
+            if options.values().all(|factor| factor == "0") {
                 return Err(misconfigured!("Configuration for at least one datacenter must be present"));
             }
             let mut factors = Vec::new();
-            for (datacenter, text) in &options {
+            for (datacenter, text) in options.iter().filter(|(_, factor)| *factor != "0") {
                 let (factor, count) = (factor(text)?, nodes.iter().filter(|known| ***known == **datacenter).count());
                 if count == 0 {
-                    let known: Options = nodes.iter().map(|name| (format!("'{name}'"), String::new())).collect();
+                    let known = options_of(&mut nodes.iter().map(|name| (&**name, format!("'{name}'"))));
                     env.warnings.push(format!(
                         "Hint: there is no datacenter '{datacenter}'. This cluster has {}.",
-                        joined(known.into_keys())
+                        joined(known.values().cloned())
                     ));
                     return Err(unrecognized(datacenter));
                 }

@@ -133,6 +133,13 @@ impl Property {
     }
 }
 
+/// `collect` would compile a sort of its own for every caller.
+fn options_of(entries: &mut dyn Iterator<Item = (&str, String)>) -> Options {
+    let mut options = Options::new();
+    entries.for_each(|(name, value)| drop(options.insert(name.into(), value)));
+    options
+}
+
 /// A map of text as CQL.
 pub fn map_literal(options: &Options) -> String {
     format!(

@@ -1,6 +1,6 @@
 //! Table options: checked, stored and printed.
 
-use super::{Options, check_known, compaction, map_literal, syntax};
+use super::{Options, check_known, compaction, map_literal, options_of, syntax};
 use crate::cql::syntax::{Properties, Property, StringLiteral};
 use crate::cql::value::Number;
 use crate::cql::{joined, misconfigured};
@@ -65,7 +65,7 @@ pub(super) fn apply(
     for (name, value) in properties {
         if let Some((name, default)) = known(name) {
             match set(&mut table.params, name, value)? {
-                Some(kept) if kept != default => table.params.kept.insert(name, kept),
+                Some(kept) if kept != default => table.params.kept.insert(name.into(), kept),
                 _ => table.params.kept.remove(name),
             };
         } else if &**name != "id" {
@@ -209,14 +209,14 @@ fn caching(mut options: Options) -> Result<String> {
     if !options.is_empty() {
         return Err(misconfigured!(
             "Invalid caching sub-options [{}]: only 'keys' and 'rows_per_partition' are allowed",
-            joined(options.into_keys())
+            joined(options.keys().cloned())
         ));
     }
     Ok(format!("{{'keys': '{}', 'rows_per_partition': '{}'}}", keys.to_ascii_uppercase(), rows.to_ascii_uppercase()))
 }
 
 fn default_compression() -> Options {
-    [("chunk_length_in_kb".into(), "16".into()), ("class".into(), format!("{COMPRESSORS}LZ4Compressor"))].into()
+    options_of(&mut [("chunk_length_in_kb", "16".into()), ("class", format!("{COMPRESSORS}LZ4Compressor"))].into_iter())
 }
 
 fn compression(mut options: Options) -> Result<Options> {
@@ -225,7 +225,7 @@ fn compression(mut options: Options) -> Result<Options> {
         if !options.is_empty() {
             return Err(misconfigured!("If the 'enabled' option is set to false no other options must be specified"));
         }
-        return Ok([("enabled".into(), "false".into())].into());
+        return Ok(options_of(&mut [("enabled", "false".into())].into_iter()));
     }
     let class = options
         .remove("class")

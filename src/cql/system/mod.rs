@@ -4,7 +4,6 @@
 mod contents;
 mod legacy;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::expr::Context;
@@ -12,8 +11,8 @@ use super::syntax::{Body, Modify, Query, SchemaChange, Using, Verb, parse, parse
 use super::write::Modification;
 use super::{Env, Rows, Select, schema};
 use crate::model::{
-    DecoratedKey, Definition, Edit, Error, Keyspace, Partition, ReadCommand, ReadResponse, ReadTarget, Replication,
-    Result, Schema, Table, TableId, Timestamp,
+    Definition, Edit, Error, Keyspace, Partition, ReadCommand, ReadResponse, ReadTarget, Replication, Result, Schema,
+    Table, TableId, Timestamp,
 };
 
 /// Columns with their values as CQL. A table takes those that it has.
@@ -84,10 +83,13 @@ pub fn select(query: &Query, env: &mut Env) -> Result<Rows> {
         }
         None => contents::records(name, &everything, env),
     };
-    let mut partitions: BTreeMap<DecoratedKey, Partition> = BTreeMap::new();
+    let mut partitions: Vec<Partition> = Vec::new();
     for record in records {
         let update = stored(record, query, &table, env)?;
-        partitions.entry(update.key.clone()).or_insert_with(|| Partition::new(update.key.clone())).merge(update);
+        match partitions.binary_search_by(|known| known.key.cmp(&update.key)) {
+            Ok(position) => partitions[position].merge(update),
+            Err(position) => partitions.insert(position, update),
+        }
     }
     let page_size = env.page_size.take();
     let select = Select::plan(query, &table, env);
@@ -114,8 +116,8 @@ fn stored(mut record: Record, query: &Query, table: &Rc<Table>, env: &Env) -> Re
 }
 
 /// Everything in the command's target and slices. A SELECT applies its own limits.
-fn answer(command: &ReadCommand, partitions: &BTreeMap<DecoratedKey, Partition>) -> ReadResponse {
-    let wanted = partitions.values().filter(|partition| match &command.target {
+fn answer(command: &ReadCommand, partitions: &[Partition]) -> ReadResponse {
+    let wanted = partitions.iter().filter(|partition| match &command.target {
         ReadTarget::Key(key) => partition.key == *key,
         ReadTarget::Range(range) => range.contains(partition.key.token),
     });

@@ -181,7 +181,11 @@ pub fn parse(ty: &Type, text: &str) -> Result<Bytes> {
     };
     let is_zone =
         |rest: &str| rest.contains('/') || rest.len() > 2 && rest.bytes().all(|byte| byte.is_ascii_uppercase());
-    if *ty == Type::Timestamp && text.contains(' ') && reader.0.starts_with(char::is_uppercase) && is_zone(reader.0) {
+    if *ty == Type::Timestamp
+        && text.ends_with(&format!(" {}", reader.0))
+        && reader.0.starts_with(char::is_uppercase)
+        && is_zone(reader.0)
+    {
         return Err(Error::not_simulated("Named time zones are not simulated: write an offset, such as -0800"));
     }
     let value: i64 =

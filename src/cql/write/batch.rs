@@ -6,7 +6,7 @@ use super::modification::{Modification, attributes};
 use super::{Conditional, Write};
 use crate::cql::expr::{Compiler, Context};
 use crate::cql::syntax::{Batch, BatchKind};
-use crate::cql::{Env, Plan, ensure, sorted_by, value};
+use crate::cql::{Env, Plan, distinct, ensure, sorted_by, value};
 use crate::model::{Bytes, CellState, Mutation, Partition, Result, Row, Table, WriteType};
 
 const WARN_BYTES: usize = 5 << 10;
@@ -46,7 +46,7 @@ pub fn plan_batch(batch: &Batch, env: &mut Env) -> Result<Plan> {
     let keys = modifications
         .iter()
         .flat_map(|each| each.keys.iter().map(|key| Bytes::fused(each.table.keyspace.as_bytes(), &key.key)));
-    let partitions = keys.collect::<std::collections::BTreeSet<Bytes>>().len();
+    let partitions = distinct(keys.collect()).len();
     let kind = match batch.kind {
         _ if counters => WriteType::Counter,
         _ if partitions < 2 => WriteType::Simple,

@@ -175,7 +175,7 @@ impl Conditional {
         let needed = modifications.iter().filter(|each| each.guard.is_some() || each.reads_first());
         let mut rows = sorted_by(needed.flat_map(Modification::rows).cloned().collect(), |row| row.order.clone());
         rows.dedup();
-        check_agreement(&modifications)?;
+        check_agreement(&modifications, &rows)?;
         let table = modifications[0].table.clone();
         Ok(Plan::Conditional(Box::new(Conditional { table, key, rows, modifications, is_batch, context })))
     }
@@ -277,13 +277,14 @@ impl Conditional {
 }
 
 /// Refuses a batch that asks one row both to exist and not to, or for its existence and its values.
-fn check_agreement(modifications: &[Modification]) -> Result<()> {
-    let mut seen = std::collections::BTreeMap::<Value, Option<bool>>::new();
+fn check_agreement(modifications: &[Modification], rows: &[Sorted]) -> Result<()> {
+    // The last place is for the static row.
+    let mut seen = vec![None; rows.len() + 1];
     for modification in modifications {
         let Some(guard) = &modification.guard else { continue };
         let existence = if let Guard::Exists(wanted) = guard { Some(*wanted) } else { None };
-        let row = modification.rows().first().map(|row| row.order.clone());
-        match (*seen.entry(row).or_insert(existence), existence) {
+        let row = modification.rows().first().and_then(|row| rows.binary_search(row).ok()).unwrap_or(rows.len());
+        match (*seen[row].get_or_insert(existence), existence) {
             (earlier, _) if earlier == existence => {}
             (Some(_), Some(_)) => bail!("Cannot mix IF EXISTS and IF NOT EXISTS conditions for the same row"),
             (_, Some(true)) => bail!("Cannot mix IF conditions and IF EXISTS for the same row"),

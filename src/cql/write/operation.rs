@@ -6,7 +6,7 @@ use crate::cql::expr::{Compiler, Context, field_index};
 use crate::cql::read::RowView;
 use crate::cql::syntax::{Assignment, Expr, Part, Place};
 use crate::cql::value::{self, Value, order, parts, temporal};
-use crate::cql::{bail, column_index, ensure, invalid, sorted_by};
+use crate::cql::{bail, column_index, distinct, ensure, invalid, sorted_by};
 use crate::model::{Bytes, Cell, CellState, Column, Deletion, Expiry, Result, Row, Second, Sorted, Timestamp, Type};
 
 /// Prepended list elements get times that run backwards from here: 2010, in microseconds.
@@ -236,9 +236,9 @@ impl Operation {
                 elements(value, ty).into_iter().rev().for_each(|element| put(list_path(context, true), element))
             }
             (Self::Remove(value), ty @ Type::List(_)) => {
-                let unwanted: std::collections::BTreeSet<Value> = elements(value, ty).into_iter().collect();
+                let unwanted = distinct(elements(value, ty).into_iter().flatten().collect());
                 old.cells(index)
-                    .filter(|cell| unwanted.contains(&Some(cell.value.clone())))
+                    .filter(|cell| unwanted.binary_search(&cell.value).is_ok())
                     .for_each(|cell| put(cell.path.clone(), None));
             }
             (Self::Remove(keys), _) => {

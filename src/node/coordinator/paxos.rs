@@ -92,7 +92,7 @@ impl Paxos {
 
     fn timeout(&self, got: u16, message: Option<String>) -> Error {
         let error = timeout(self.shortfall(got), self.conditional.as_ref().map(|_| WriteType::Cas));
-        Error { message: message.filter(|_| self.conditional.is_some()).unwrap_or(error.message), ..error }
+        message.filter(|_| self.conditional.is_some()).map_or(error.clone(), |message| Error::new(error.kind, message))
     }
 
     /// A majority of natural and pending replicas together.

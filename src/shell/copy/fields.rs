@@ -92,7 +92,7 @@ impl Options {
     /// Every part is checked against its type and spelled anew, so that no field can be taken for CQL.
     pub(super) fn literal(&self, ty: &Type, field: &str) -> Parsed<String> {
         let (ty, trimmed) = (ty.bare(), field.trim());
-        let checked = |text: &str| from_text(ty, text).map_err(|error| error.message);
+        let checked = |text: &str| from_text(ty, text).map_err(|error| error.message.clone());
         match ty {
             Type::Text | Type::Ascii => checked(field).map(|_| StringLiteral(field).to_string()),
             _ if trimmed.is_empty() => Ok("null".into()),
@@ -126,7 +126,7 @@ impl Options {
         if short_year || bare && (*ty != Type::Timestamp || (4..=10).contains(&text.len()) || text.len() == 14) {
             return Err(format!("it can be read in more than one way{advice}"));
         }
-        from_text(ty, &text).map(|_| StringLiteral(&text).to_string()).map_err(|error| error.message + advice)
+        from_text(ty, &text).map(|_| StringLiteral(&text).to_string()).map_err(|error| error.message.clone() + advice)
     }
 
     /// The number as CQL spells it.

@@ -224,7 +224,7 @@ impl Transfer {
     fn statement(&self, fields: &[String]) -> std::result::Result<String, String> {
         self.check_shape(fields)?;
         let mut values = Vec::new();
-        for (column, field) in self.columns().map_err(|error| error.message)?.into_iter().zip(fields) {
+        for (column, field) in self.columns().map_err(|error| error.message.clone())?.into_iter().zip(fields) {
             let Some(column) = column else { continue };
             let literal =
                 if *field == self.options.null { Ok("null".into()) } else { self.options.literal(&column.ty, field) };

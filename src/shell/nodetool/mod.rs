@@ -92,7 +92,8 @@ pub(super) fn run(words: &mut Words, settings: &Settings, world: &World) -> Resu
 }
 
 /// An error as nodetool prints it, without the Java stack trace.
-pub(super) fn error_text(Error { kind, message }: &Error) -> String {
+pub(super) fn error_text(error: &Error) -> String {
+    let (kind, message) = (&error.kind, &error.message);
     const ADVICE: &str = "See 'nodetool help' or 'nodetool help <command>'.";
     match kind {
         ErrorKind::Usage => format!("nodetool: {message}\n{ADVICE}"),
