@@ -143,7 +143,7 @@ fn compare_replicas(table: &Rc<Table>, world: &World) -> Result<(), String> {
         let command = ReadCommand::range(table.clone(), range, world.now().wall.second());
         let replicas = world.ring().replicas(&keyspace.replication, range.end);
         let read = |node: &Node| {
-            node.store().read(&command).map(|read| (node.id(), read.response)).map_err(|error| error.message)
+            node.store().read(&command).map(|read| (node.id(), read.response)).map_err(|error| error.message.clone())
         };
         let answers = replicas.iter().filter_map(|&id| world.node(id)).map(read).collect::<Result<Vec<_>, _>>()?;
         if let Some([(a, _), (b, _)]) = answers.windows(2).find(|pair| pair[0].1 != pair[1].1) {
