@@ -28,7 +28,9 @@ use syntax::{Body, Path};
 pub use keys::{cell_text, clustering_text, key_text, partition_key, query_text, routing};
 pub use read::Select;
 pub use rows::{ColumnSpec, Rows, grid};
-pub use syntax::{HASH_NOTE, Quoted, Statement, StringLiteral, curly_length, is_keyword, parse};
+pub use syntax::{
+    HASH_NOTE, Quoted, Role, RoleVerb, Statement, StringLiteral, conceal_passwords, curly_length, is_keyword, parse,
+};
 pub use write::{Conditional, Write};
 
 /// The release whose behaviour was recorded, which `system.local` reports.
@@ -84,17 +86,21 @@ pub enum Plan {
     Select(Box<Select>),
     Write(Write),
     Conditional(Box<Conditional>),
+    Role(Role),
 }
 
 pub fn plan(statement: &Statement, env: &mut Env) -> Result<Plan> {
     env.warnings.extend(statement.notes.iter().map(|note| note.to_string()));
     match &statement.body {
-        Body::Select(query) if system::is_system(env.keyspace_of(&query.table)?) => {
+        Body::Select(query)
+            if system::is_system(env.keyspace_of(&query.table)?) && env.table(&query.table).is_err() =>
+        {
             system::select(query, env).map(Plan::Rows)
         }
         Body::Select(query) => Select::plan(query, env.table(&query.table)?, env).map(Plan::Select),
         Body::Modify(modify) => write::plan_single(modify, env),
         Body::Batch(batch) => write::plan_batch(batch, env),
+        Body::Role(role) => Ok(Plan::Role(Role::clone(role))),
         Body::Truncate(path) => env.table(path).map(|table| Plan::Truncate(table.clone())),
         Body::Schema(path, lenient, change) => schema::change(path, *lenient, change, env),
         Body::Describe(describe) => schema::describe(describe, env).map(Plan::Rows),

@@ -35,6 +35,7 @@ pub enum ErrorKind {
     Configuration,
     AlreadyExists,
     Unauthorized,
+    AuthenticationFailed,
     FunctionFailure,
     /// Too few replicas were believed alive, so nothing was sent.
     Unavailable(Shortfall),
@@ -99,6 +100,7 @@ impl ErrorKind {
             Self::Configuration => "ConfigurationException",
             Self::AlreadyExists => "AlreadyExists",
             Self::Unauthorized => "Unauthorized",
+            Self::AuthenticationFailed => "AuthenticationFailed",
             Self::FunctionFailure => "FunctionFailure",
             Self::Unavailable(_) => "Unavailable",
             Self::ReadTimeout(_) => "ReadTimeout",

@@ -3,6 +3,7 @@
 mod cell;
 mod consistency;
 mod counter;
+mod credentials;
 mod error;
 mod id;
 mod keyspace;
@@ -22,6 +23,7 @@ mod types;
 pub use cell::*;
 pub use consistency::*;
 pub use counter::*;
+pub use credentials::*;
 pub use error::*;
 pub use id::*;
 pub use keyspace::*;

@@ -13,6 +13,8 @@ pub struct Config {
     /// `None` picks tokens at random.
     pub allocate_tokens_for_local_replication_factor: Option<u16>,
     pub auto_bootstrap: bool,
+    /// `authenticator`: PasswordAuthenticator, or AllowAllAuthenticator.
+    pub password_authenticator: bool,
     /// Empty leaves the choice to whoever starts the node.
     pub seeds: Vec<NodeId>,
     pub phi_convict_threshold: f64,
@@ -38,6 +40,7 @@ impl Default for Config {
             num_tokens: 16,
             allocate_tokens_for_local_replication_factor: Some(3),
             auto_bootstrap: true,
+            password_authenticator: false,
             seeds: Vec::new(),
             phi_convict_threshold: 8.0,
             hinted_handoff_enabled: true,
@@ -59,9 +62,17 @@ impl Default for Config {
 /// Stores a value, or says what was expected.
 type Setter = fn(&mut Config, &str) -> std::result::Result<(), String>;
 
-const SETTINGS: [(&str, Setter); 22] = [
+const SETTINGS: [(&str, Setter); 23] = [
     ("allocate_tokens_for_local_replication_factor", |c, v| {
         number(v, 0..=100).map(|n| c.allocate_tokens_for_local_replication_factor = (n > 0).then_some(n as u16))
+    }),
+    ("authenticator", |c, v| {
+        let choice = ["AllowAllAuthenticator", "PasswordAuthenticator"]
+            .iter()
+            .position(|name| v.rsplit('.').next() == Some(name));
+        choice
+            .map(|index| c.password_authenticator = index == 1)
+            .ok_or_else(|| "AllowAllAuthenticator or PasswordAuthenticator".into())
     }),
     ("auto_bootstrap", |c, v| boolean(v).map(|on| c.auto_bootstrap = on)),
     ("cas_contention_timeout", |c, v| span(v).map(|span| c.cas_contention_timeout = span)),

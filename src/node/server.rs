@@ -39,6 +39,7 @@ pub struct Node {
     pub(super) durability: Durability,
     pub(super) operations: Operations,
     pub(super) read_latency: BTreeMap<TableId, ReadLatency>,
+    pub(super) seed: u64,
     pub(super) random: Random,
     pub(super) started: Time,
     /// The last write timestamp or ballot that this node made up.
@@ -88,6 +89,7 @@ impl Node {
             operations: Operations::new(system.generation),
             system,
             read_latency: BTreeMap::new(),
+            seed,
             random,
             started: ctx.now.protocol,
             last_timestamp: Timestamp::default(),
@@ -109,6 +111,7 @@ impl Node {
             node.announce(id, Status::Normal, Some(node.system.tokens.clone()), ctx);
             node.settling = true;
         }
+        node.set_up_auth(ctx).expect("the node's own statements are valid");
         node.follow_up(ctx);
         node
     }
@@ -152,6 +155,7 @@ impl Node {
     pub fn set_config(&mut self, config: Config, ctx: &mut Context) {
         self.store.set_config(config.store.clone());
         self.config = Rc::new(config);
+        self.set_up_auth(ctx).expect("the node's own statements are valid");
         self.tend_store(ctx);
     }
 

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::faults::signed_span;
 use super::words::{Setting, Words};
 use super::{Shell, Step};
-use crate::model::{Consistency, Error, NodeId, Result, Span};
+use crate::model::{Consistency, Credentials, Error, NodeId, Result, Span};
 use crate::sim::{Action, Product, RetryPolicy, Settings, World};
 
 const MAX_CLIENTS: usize = 1000;
-const KEYS: &str = "contact, via, dc, keyspace, consistency, serial, retry, idempotent, timeout, connect_timeout, timestamps, token_aware, page_size, skew";
+const KEYS: &str = "contact, user, password, via, dc, keyspace, consistency, serial, retry, idempotent, timeout, connect_timeout, timestamps, token_aware, page_size, skew";
 
 /// Sets one of a client's settings.
 pub(super) fn configure(settings: &mut Settings, option: &Setting, world: &World) -> Result<()> {
@@ -66,6 +66,21 @@ pub(super) fn configure(settings: &mut Settings, option: &Setting, world: &World
     Ok(())
 }
 
+/// The password is hashed here, and goes no further.
+pub(super) fn credentials(
+    user: Option<&str>,
+    password: Option<&str>,
+    world: &World,
+) -> Result<Option<Rc<Credentials>>> {
+    match (user, password) {
+        (Some(user), Some(password)) => Ok(Some(Rc::new(Credentials::new(user, password, world.seed())))),
+        (None, None) => Ok(None),
+        // Under open authentication nobody would look at it.
+        (Some(_), None) if !world.machines().any(|machine| machine.config.password_authenticator) => Ok(None),
+        _ => Err(Error::usage("A login needs both a user and a password; there is no prompt for one here.")),
+    }
+}
+
 impl Shell {
     /// A new client starts with cqlsh's settings, in the current client's keyspace.
     pub(super) fn switch_client(&mut self, words: &mut Words, world: &World) -> Result<Step> {
@@ -76,11 +91,16 @@ impl Shell {
         }
         let mut settings = known
             .unwrap_or_else(|| Settings { keyspace: self.settings(world).keyspace.clone(), ..Settings::new(name) });
-        let mut connects = false;
+        let (mut connects, mut user, mut password) = (false, None, None);
         while let Some(option) = words.option() {
-            configure(&mut settings, &option, world)?;
-            connects |= option.key == "contact";
+            match option.key {
+                "user" => user = Some(option.value),
+                "password" => password = Some(option.value),
+                _ => configure(&mut settings, &option, world)?,
+            }
+            connects |= ["contact", "user", "password"].contains(&option.key);
         }
+        settings.credentials = credentials(user, password, world)?.or(settings.credentials);
         words.finish()?;
         self.client = settings.name.clone();
         Ok(Step::from(if connects { Action::Connect } else { Action::Configure }(Rc::new(settings))))

@@ -99,7 +99,7 @@ impl Shell {
     pub fn interpret(&mut self, statement: &Statement, world: &World, history: &History) -> Result<Step> {
         let settings = self.settings(world);
         let Some(command) = statement.command else {
-            return Ok(self.cql(statement, world));
+            return self.cql(statement, world);
         };
         let words = &mut Words::after_command(command, &statement.text);
         let step = match command {

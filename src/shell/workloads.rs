@@ -68,7 +68,11 @@ pub(super) fn fill(words: &mut Words, settings: &Settings, world: &World) -> Res
         if numbers.len() > MAX_ROWS as usize {
             return Err(Error::limit(format!("A fill runs at most {MAX_ROWS} statements.")));
         }
-        return Ok(Action::Fill(Fill { client, load: Load::Template(words.rest().into()), numbers }).into());
+        let template = words.rest();
+        if crate::cql::conceal_passwords(template, world.seed()) != Ok(None) {
+            return Err(words.misuse("A fill cannot make or change roles."));
+        }
+        return Ok(Action::Fill(Fill { client, load: Load::Template(template.into()), numbers }).into());
     }
     let table = named_table(table_name(words), settings, world)?;
     let (mut rows, mut partitions) = (1000, None);

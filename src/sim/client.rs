@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::World;
 use crate::cql::{self, Statement};
-use crate::model::{Consistency, ErrorKind, NodeId, Shortfall, Span, Timestamp, WriteType};
+use crate::model::{Consistency, Credentials, ErrorKind, NodeId, Shortfall, Span, Timestamp, WriteType};
 use crate::ring::Replicas;
 
 /// A driver stops after this many hosts, which is more than any retry policy here tries.
@@ -13,12 +13,13 @@ const PLAN_LENGTH: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub name: Rc<str>,
-    /// One of these must answer before the settings take effect.
+    /// On connecting, one of these must answer before the settings take effect; given none, any node.
     pub contact_points: Vec<NodeId>,
     /// Sends everything to this node, as cqlsh does.
     pub via: Option<NodeId>,
     /// Where the client is; it uses no node elsewhere. `None` is the datacenter of the first node.
     pub datacenter: Option<Rc<str>>,
+    pub credentials: Option<Rc<Credentials>>,
     pub keyspace: Option<Rc<str>>,
     pub consistency: Consistency,
     pub serial_consistency: Consistency,
@@ -46,6 +47,7 @@ impl Settings {
             contact_points: Vec::new(),
             via: None,
             datacenter: None,
+            credentials: None,
             keyspace: None,
             consistency: Consistency::One,
             serial_consistency: Consistency::Serial,

@@ -87,13 +87,12 @@ impl Drivers {
 impl Query {
     pub(super) fn of(settings: &Settings, text: &str) -> Result<Query> {
         Ok(Query {
-            statement: Rc::new(cql::parse(text)?),
             keyspace: settings.keyspace.clone(),
             consistency: settings.consistency,
             serial_consistency: settings.serial_consistency,
-            timestamp: None,
             page_size: settings.page_size,
-            paging_state: None,
+            credentials: settings.credentials.clone(),
+            ..Query::new(cql::parse(text)?)
         })
     }
 }
@@ -148,11 +147,14 @@ impl World {
             self.machine(*id)
                 .is_some_and(|machine| machine.looks_open(machine.halted().map_or(self.time(), |(_, since)| since)))
         };
-        let plan: Replicas = settings.contact_points.iter().copied().filter(listens).collect();
+        let mut plan: Replicas = settings.contact_points.iter().copied().filter(listens).collect();
+        let query = Query { handshake: true, ..Query::of(&settings, HANDSHAKE)? };
+        if settings.contact_points.is_empty() {
+            plan = self.query_plan(&Client::new(settings.clone()), &query.statement);
+        }
         if plan.is_empty() {
             return Err(self.no_host(&settings.contact_points, "Connection refused"));
         }
-        let query = Query::of(&settings, HANDSHAKE)?;
         self.begin_call(ticket, Caller::Connect, settings, query, plan, sink);
         Ok(())
     }

@@ -50,7 +50,8 @@ impl Target<'_> {
 
 pub fn change(path: &Path, lenient: bool, change: &SchemaChange, env: &mut Env) -> Result<Plan> {
     let (keyspace, name) = (env.keyspace_of(path)?, &*path.name);
-    if system::is_system(keyspace) && env.schema.keyspace(keyspace).is_none() {
+    let is_stored = env.schema.keyspace(keyspace).is_some();
+    if system::is_system(keyspace) && !(is_stored && matches!(change, SchemaChange::AlterKeyspace(_))) {
         return Err(match change {
             SchemaChange::AlterKeyspace(_) if system::is_replicated(keyspace) => Error::not_simulated(format!(
                 "The tables of {keyspace} are not simulated, so it has no replication to change"

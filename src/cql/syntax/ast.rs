@@ -22,6 +22,7 @@ pub enum Body {
     /// The flag is IF EXISTS or IF NOT EXISTS.
     Schema(Path, bool, Box<SchemaChange>),
     Describe(Describe),
+    Role(Box<super::Role>),
 }
 
 /// A name with or without its keyspace.

@@ -11,12 +11,11 @@ const MAX_STATEMENT_BYTES: usize = 16 << 20;
 const MAX_NESTING: u32 = 64;
 
 /// Valid statements that are known by their first words and not read further.
-const NOT_SIMULATED: [(&str, &str); 7] = [
+const NOT_SIMULATED: [(&str, &str); 6] = [
     ("create function,create or replace function,drop function", "User-defined functions"),
     ("create aggregate,create or replace aggregate,drop aggregate", "User-defined aggregates"),
     ("create trigger,drop trigger", "Triggers"),
     ("create materialized view,alter materialized view,drop materialized view", "Materialized views"),
-    ("create role,alter role,drop role,create user,alter user,drop user,list roles,list users", "Roles"),
     ("add identity,drop identity", "Identities"),
     ("grant,revoke,list", "Permissions"),
 ];
@@ -46,7 +45,7 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a str) -> Result<Parser<'a>> {
+    pub fn new(source: &'a str) -> Result<Parser<'a>> {
         if source.len() > MAX_STATEMENT_BYTES {
             return Err(Error::limit("A statement may be at most 16 MiB long"));
         }
@@ -77,6 +76,9 @@ impl<'a> Parser<'a> {
         }
         if self.eat_any(&["describe", "desc"]) {
             return Ok(Body::Describe(self.describe()?));
+        }
+        if let Some(role) = self.role()? {
+            return Ok(Body::Role(Box::new(role)));
         }
         for (openings, feature) in NOT_SIMULATED {
             if openings.split(',').any(|opening| self.eat_words(opening)) {

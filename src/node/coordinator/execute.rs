@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::auth::{Authenticate, ManageRole, refusal};
 use super::batch::LoggedBatch;
 use super::counter::UpdateCounter;
 use super::paxos::{Paxos, one_partition_only};
@@ -10,8 +11,8 @@ use super::write::Write;
 use crate::cql::{self, ClusterInfo, Env, NodeInfo, Plan, Rows, Select, Statement};
 use crate::gossip::States;
 use crate::model::{
-    Consistency, Error, ErrorKind, Mutation, NodeId, Random, ReadCommand, ReadResponse, ReadTarget, Result, Schema,
-    Span, Table, Timestamp, WriteType,
+    Consistency, Credentials, Error, ErrorKind, Mutation, NodeId, Random, ReadCommand, ReadResponse, ReadTarget,
+    Result, Schema, Span, Table, Timestamp, WriteType,
 };
 use crate::node::ask::{Ask, count_good};
 use crate::node::operation::{Flow, Input, Operation, Output, Scope};
@@ -31,6 +32,29 @@ pub struct Query {
     pub page_size: Option<u32>,
     /// Where the last page ended.
     pub paging_state: Option<Box<Select>>,
+    /// The login of the client's connection.
+    pub credentials: Option<Rc<Credentials>>,
+    /// It opens a connection, so its credentials have yet to be checked.
+    pub handshake: bool,
+}
+
+impl Query {
+    /// At ONE, in no keyspace and without paging.
+    pub fn new(statement: Statement) -> Query {
+        let (keyspace, timestamp, page_size, paging_state, credentials, handshake) = Default::default();
+        let (statement, consistency, serial_consistency) = (Rc::new(statement), Consistency::One, Consistency::Serial);
+        Query {
+            statement,
+            keyspace,
+            consistency,
+            serial_consistency,
+            timestamp,
+            page_size,
+            paging_state,
+            credentials,
+            handshake,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -67,14 +91,28 @@ pub(in crate::node) struct Execute {
     query: Query,
     phase: Phase,
     warnings: Vec<String>,
+    /// The node's own query, which needs no login.
+    trusted: bool,
 }
 
 impl Execute {
     pub fn new(query: Query) -> Execute {
-        Execute { query, phase: Phase::Concluding, warnings: Vec::new() }
+        Execute { query, phase: Phase::Concluding, warnings: Vec::new(), trusted: false }
+    }
+
+    pub(super) fn trusted(query: Query) -> Execute {
+        Execute { trusted: true, ..Execute::new(query) }
     }
 
     fn start(&mut self, op: &mut Scope) -> Flow {
+        let guarded = op.node.config.password_authenticator && !self.trusted;
+        match &self.query.credentials {
+            None if guarded => return Err(refusal("Remote end requires authentication")),
+            Some(credentials) if guarded && self.query.handshake => {
+                return op.wait_for(Authenticate(credentials.clone()));
+            }
+            _ => {}
+        }
         if let Some(select) = self.query.paging_state.take() {
             return self.select(select, op);
         }
@@ -88,6 +126,9 @@ impl Execute {
             Plan::Use(keyspace) => self.respond(Response::Keyspace(keyspace)),
             Plan::Rows(rows) => self.respond(Response::Rows(rows, None)),
             Plan::Schema(schema) => self.push_schema(&schema, op),
+            Plan::Role(role) => {
+                op.wait_for(ManageRole::new(role, self.query.credentials.as_deref().filter(|_| guarded))?)
+            }
             Plan::Truncate(table) => self.truncate(&table, op),
             Plan::Select(select) => self.select(select, op),
             Plan::Write(write) => self.prepare_write(write, op),
@@ -210,6 +251,7 @@ impl Execute {
                 );
                 Err(Error::new(ErrorKind::Truncate, message))
             }
+            (_, Output::Answer(answer)) => self.respond(answer.response),
             (_, Output::Rows(rows)) => self.respond(Response::Rows(rows, None)),
             _ => self.respond(Response::Void),
         }
@@ -227,7 +269,7 @@ impl Operation for Execute {
 
 impl Node {
     /// Plans a query, given its write timestamp and this node's wall clock.
-    fn plan(
+    pub(super) fn plan(
         &self,
         query: &Query,
         [timestamp, wall]: [Timestamp; 2],

@@ -1,5 +1,6 @@
 //! The coordinator's side of a request: choosing replicas, counting their replies, and putting answers together.
 
+mod auth;
 mod batch;
 mod counter;
 mod execute;

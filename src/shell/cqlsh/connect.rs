@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::cql::{CQL_VERSION, RELEASE_VERSION, StringLiteral};
 use crate::model::{Error, NodeId, Result, Span};
+use crate::shell::clients::credentials;
 use crate::shell::nodetool::Arguments;
 use crate::shell::script::among;
 use crate::shell::words::Words;
@@ -39,7 +40,10 @@ pub fn connect(statement: &Statement, words: &mut Words, current: &Settings, wor
     let file = arguments.value("-f").map(|file| format!("SOURCE {}", StringLiteral(file)));
     if let Some(statements) = arguments.value("-e").map(String::from).or(file) {
         let choice = keyspace.map_or(String::new(), |keyspace| format!("USE {keyspace};"));
-        let mut script = Script::new(&format!("via {host};{choice}{statements}"));
+        let login = arguments.value("-u").zip(arguments.value("-p"));
+        let login =
+            login.map_or(String::new(), |(user, password)| format!("LOGIN {user} {};", StringLiteral(password)));
+        let mut script = Script::new(&format!("via {host};{login}{choice}{statements}"));
         script.sources.clone_from(&statement.sources);
         return Ok(Step::Include(script));
     }
@@ -51,6 +55,7 @@ pub fn connect(statement: &Statement, words: &mut Words, current: &Settings, wor
         via: Some(host),
         keyspace,
         skew: current.skew,
+        credentials: credentials(arguments.value("-u"), arguments.value("-p"), world)?,
         ..Settings::new(&current.name)
     };
     for (option, timeout) in
@@ -67,12 +72,14 @@ pub fn connect(statement: &Statement, words: &mut Words, current: &Settings, wor
 
 /// A statement as it may be kept in a log or a link.
 pub fn without_password(statement: &Statement) -> Rc<str> {
-    let Some(command @ ("cqlsh" | "login" | "nodetool")) = statement.command else { return statement.text.clone() };
+    let Some(command @ ("cqlsh" | "login" | "nodetool" | "client")) = statement.command else {
+        return statement.text.clone();
+    };
     let mut words = Words::after_command(command, &statement.text);
     let (mut text, mut secret_follows) = (statement.text[..command.len()].to_string(), false);
     while let Some(word) = words.next_as_written() {
         let (option, attached) = word.split_once('=').map_or((word, false), |(option, _)| (option, true));
-        let names_secret = ["--password", if command == "cqlsh" { "-p" } else { "-pw" }].contains(&option);
+        let names_secret = ["--password", "password", if command == "cqlsh" { "-p" } else { "-pw" }].contains(&option);
         text += &match (secret_follows, names_secret && attached) {
             (true, _) => " '***'".into(),
             (_, true) => format!(" {option}='***'"),

@@ -59,12 +59,14 @@ fn configure(settings: Settings, reply: String) -> Step {
 }
 
 impl Shell {
-    pub(super) fn cql(&self, statement: &Statement, world: &World) -> Step {
-        let action = Action::Cql { client: self.settings(world).name.clone(), text: statement.text.clone() };
+    pub(super) fn cql(&self, statement: &Statement, world: &World) -> Result<Step> {
+        let text = crate::cql::conceal_passwords(&statement.text, world.seed())?
+            .map_or_else(|| statement.text.clone(), Rc::from);
+        let action = Action::Cql { client: self.settings(world).name.clone(), text: text.clone() };
         if self.switches.tracing && among(&["use", "desc", "describe"], first_word(&statement.text)).is_none() {
-            return Step::Drive(action, Task(Box::new(Work::Trace(Trace::new(statement.text.clone())))));
+            return Ok(Step::Drive(action, Task(Box::new(Work::Trace(Trace::new(text))))));
         }
-        action.into()
+        Ok(action.into())
     }
 
     pub(super) fn cqlsh(
@@ -87,8 +89,19 @@ impl Shell {
             ("show", what) => connect::show(what, settings, world)?.map(note),
             ("source", [file]) if statement.text.contains('\'') => Some(self.source(file, statement)?),
             ("help" | "?", topic) => Some(note(help::help(topic))),
-            // Scripts copied from tutorials leave cqlsh to run nodetool. Open authentication takes any login.
-            ("exit" | "quit" | "clear" | "cls", []) | ("login", [_] | [_, _]) => Some(Step::Print(Product::Nothing)),
+            ("login", [user, password @ ..]) if password.len() < 2 => {
+                let credentials = super::clients::credentials(Some(user), password.first().copied(), world)?;
+                Some(
+                    Action::Connect(Rc::new(Settings {
+                        credentials,
+                        contact_points: Vec::new(),
+                        ..Settings::clone(settings)
+                    }))
+                    .into(),
+                )
+            }
+            // Scripts copied from tutorials leave cqlsh to run nodetool.
+            ("exit" | "quit" | "clear" | "cls", []) => Some(Step::Print(Product::Nothing)),
             ("capture", []) => Some(note("Currently not capturing query output.".into())),
             ("capture" | "history", _) => {
                 return Err(Error::not_simulated(format!("{} is not simulated.", command.to_ascii_uppercase())));
