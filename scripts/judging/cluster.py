@@ -1,4 +1,4 @@
-"""Three real Cassandra nodes on 127.0.0.1 to 127.0.0.3, and the Java tools that come with them."""
+"""Real Cassandra nodes on 127.0.0.1 and up, and the Java tools that come with them."""
 
 import json
 import os
@@ -8,6 +8,8 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from .layout import Layout, Place
 
 HOME = Path(os.environ["JUDGE_HOME"])
 NODES = (1, 2, 3)
@@ -45,6 +47,16 @@ def jmx_port(node: int) -> int:
 
 def log(node: int) -> str:
     return (folder(node) / "log").read_text()
+
+
+def present() -> list[int]:
+    return sorted(int(path.name[1:]) for path in HOME.glob("nodes/n*"))
+
+
+def place_of(node: int) -> Place | None:
+    """What a script declared for the node, unless it is one of the usual three."""
+    file = folder(node) / "place.json"
+    return json.loads(file.read_text()) if file.exists() else None
 
 
 def settings(node: int) -> dict[str, object]:
@@ -112,8 +124,13 @@ def start(node: int) -> None:
     if process_id(node):
         return
     folder(node).mkdir(parents=True, exist_ok=True)
-    (folder(node) / "cassandra.yaml").write_text(json.dumps(settings(node)))
+    yaml, rack_file = settings(node), folder(node) / "cassandra-rackdc.properties"
+    if place := place_of(node):
+        yaml |= {"endpoint_snitch": "GossipingPropertyFileSnitch", **place["yaml"]}
+        rack_file.write_text(f"dc={place['dc']}\nrack={place['rack']}\n")
+    (folder(node) / "cassandra.yaml").write_text(json.dumps(yaml))
     options = [
+        f"-Dcassandra-rackdc.properties={rack_file.as_uri()}",
         f"-Dcassandra.jmx.local.port={jmx_port(node)}",
         "-Dcassandra-foreground=yes",
         "-Dcassandra.ring_delay_ms=5000",
@@ -137,17 +154,40 @@ def stop(node: int, how: signal.Signals) -> None:
         wait_until(f"n{node} to stop", lambda: process_id(node) is None)
 
 
-def up() -> None:
-    for node in NODES:
-        start(node)
+def add(node: int, place: Place) -> None:
+    folder(node).mkdir(parents=True, exist_ok=True)
+    (folder(node) / "place.json").write_text(json.dumps(place))
+    start(node)
+    wait_until_seen(node)
+
+
+def wait_until_seen(node: int) -> None:
+    """Until the node and the other running ones have last logged each other as UP."""
+
+    def sees(observer: int, other: int) -> bool:
+        return log(observer).rpartition(f"/{address(other)}:7000 is now ")[2].startswith("UP")
+
+    others = [other for other in present() if other != node and process_id(other)]
+    wait_until(f"n{node} to be seen", lambda: all(sees(node, other) and sees(other, node) for other in others))
+
+
+def up(layout: Layout | None = None) -> None:
+    """Starts the declared cluster or else the usual one, in place of any other."""
+    wanted: dict[int, Place | None] = dict(layout.items()) if layout else dict.fromkeys(NODES)
+    if {node: place_of(node) for node in present()} != wanted:
+        down()
+    for node, place in wanted.items():
+        if place:
+            add(node, place)
+        else:
+            start(node)
 
 
 def down() -> None:
     """Ends the nodes and removes their data, so that the next cluster is a new one."""
-    for node in NODES:
+    for node in present():
         stop(node, signal.SIGKILL)
-        if folder(node).exists():
-            shutil.rmtree(folder(node))
+        shutil.rmtree(folder(node))
 
 
 def tool(node: int, name: str, arguments: list[str]) -> str:
@@ -162,3 +202,8 @@ def nodetool(node: int, arguments: list[str]) -> str:
 def sstabledump(node: int, keyspace: str, table: str) -> str:
     files = sorted(folder(node).glob(f"data/{keyspace}/{table}-*/*-Data.db"))
     return "".join(tool(node, "SSTableExport", [str(file)]) for file in files)
+
+
+def copy_snapshot_back(node: int, keyspace: str, table: str, tag: str) -> None:
+    for file in folder(node).glob(f"data/{keyspace}/{table}-*/snapshots/{tag}/*-big-*"):
+        shutil.copy(file, file.parents[2])

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from cqlshlib import cql3handling, cqlshmain
 
-from . import cluster
+from . import cluster, layout
 
 PROMPT = ">>> "
+# Comments, and the commands that only Ringside has.
+SKIPPED = ("--", "expect ", "check", "peek ")
 
 cqlshmain.insert_driver_hooks()
 cqlshmain.setup_cqlruleset(cql3handling)
@@ -64,6 +66,20 @@ class Terminal:
 
     def run(self, line: str) -> str:
         match line.split():
+            case [word, *_] if word in layout.DECLARATIONS:
+                pass
+            case ["add", node, *words]:
+                first = cluster.place_of(1)
+                cluster.add(int(node[1:]), layout.place([f"dc={first['dc']}", *words] if first else words))
+            case ["fill", numbers, *words]:
+                start, end = map(int, numbers.split(".."))
+                errors = "".join(self.cqlsh(" ".join(words).replace("$i", str(i))) for i in range(start, end + 1))
+                return errors or f"{end + 1 - start} statements done.\n"
+            case ["nodetool", "refresh", keyspace, table, "-t", tag]:
+                cluster.copy_snapshot_back(self.node, keyspace, table, tag)
+                return cluster.nodetool(self.node, ["refresh", keyspace, table])
+            case ["nodetool", "-h", "all", *words]:
+                return "".join(cluster.nodetool(node, words) for node in cluster.present() if cluster.process_id(node))
             case ["nodetool", "-h", node, *_]:
                 return cluster.nodetool(int(node[-1]), shlex.split(line)[3:])
             case ["nodetool", *_]:
@@ -77,6 +93,7 @@ class Terminal:
                 cluster.stop(int(node[-1]), signal.SIGTERM if verb == "stop" else signal.SIGKILL)
             case ["start", node]:
                 cluster.start(int(node[-1]))
+                cluster.wait_until_seen(int(node[-1]))
             case ["run", seconds]:
                 time.sleep(float(seconds.removesuffix("s")))
             case _:
@@ -86,10 +103,10 @@ class Terminal:
 
 def record(script: Path) -> int:
     """Writes the transcript beside the script, and returns the number of statements."""
-    cluster.up()
+    lines = [line for line in script.read_text().split("\n") if line and not line.startswith(SKIPPED)]
+    cluster.up(layout.declared(lines))
     terminal = Terminal()
     terminal.drop_keyspaces()
-    lines = [line for line in script.read_text().split("\n") if line and not line.startswith("--")]
     transcript = "".join(f"{PROMPT}{line}\n{terminal.run(line)}" for line in lines)
     terminal.shell.conn.shutdown()
     script.with_suffix(".txt").write_text(transcript.replace(str(cluster.HOME), "$JUDGE_HOME"))

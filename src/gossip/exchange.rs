@@ -10,8 +10,8 @@ use crate::model::{NodeId, Now};
 pub enum Gossip {
     /// The sender's digest of every endpoint, by node number. Empty in a shadow round, which asks for everything.
     Syn(Box<[Digest]>),
-    Ack(Box<[Item]>),
-    Ack2(Box<[Item]>),
+    Ack(Vec<Item>),
+    Ack2(Vec<Item>),
     Echo,
     EchoReply,
     Shutdown,
@@ -50,18 +50,20 @@ impl Gossiper {
         }
         match message {
             Gossip::Syn(digests) => send(from, Gossip::Ack(self.examine(&digests))),
-            Gossip::Ack(items) => {
-                let mut answer = Vec::with_capacity(items.len());
-                for item in items {
-                    if !item.wanted {
+            Gossip::Ack(mut items) => {
+                // The requests turn into their answers in place.
+                items.retain_mut(|item| {
+                    let answered = item.wanted && self.digest(item.id) > item.digest;
+                    if answered {
+                        *item = self.newer_than(item.id, item.digest);
+                    } else if !item.wanted {
                         self.apply(item, now, send);
-                    } else if self.digest(item.id) > item.digest {
-                        answer.push(self.newer_than(item.id, item.digest));
                     }
-                }
-                send(from, Gossip::Ack2(answer.into()));
+                    answered
+                });
+                send(from, Gossip::Ack2(items));
             }
-            Gossip::Ack2(items) => items.into_iter().for_each(|item| self.apply(item, now, send)),
+            Gossip::Ack2(items) => items.iter().for_each(|item| self.apply(item, now, send)),
             Gossip::Echo => send(from, Gossip::EchoReply),
             Gossip::EchoReply => {
                 if self.status(from).is_some_and(|status| !status.is_dead()) {
@@ -75,7 +77,7 @@ impl Gossiper {
         }
     }
 
-    fn examine(&self, theirs: &[Digest]) -> Box<[Item]> {
+    fn examine(&self, theirs: &[Digest]) -> Vec<Item> {
         let count = self.digests.len().max(theirs.len());
         let mut items = Vec::with_capacity(count);
         for id in (0..count as u16).map(NodeId) {
@@ -90,7 +92,7 @@ impl Gossiper {
                 Ordering::Equal => {}
             }
         }
-        items.into()
+        items
     }
 
     fn newer_than(&self, id: NodeId, theirs: Digest) -> Item {
@@ -100,8 +102,8 @@ impl Gossiper {
         Item { id, wanted: false, digest: Digest { generation, version: endpoint.heartbeat }, states }
     }
 
-    fn apply(&mut self, item: Item, now: Now, send: &mut impl FnMut(NodeId, Gossip)) {
-        let Item { id, digest: heartbeat, states, .. } = item;
+    fn apply(&mut self, item: &Item, now: Now, send: &mut impl FnMut(NodeId, Gossip)) {
+        let &Item { id, digest: heartbeat, ref states, .. } = item;
         if id == self.me || self.is_quarantined(id) {
             return;
         }
@@ -120,9 +122,9 @@ impl Gossiper {
             endpoint.heartbeat = heartbeat.version;
             self.digests[id.index()] = heartbeat;
         }
-        if let Some(states) = states.filter(|states| restarted || states.version() > endpoint.states_version) {
+        if let Some(states) = states.as_ref().filter(|states| restarted || states.version() > endpoint.states_version) {
             let heartbeat = Digest { version: endpoint.heartbeat, ..heartbeat };
-            self.adopt(id, heartbeat, states, now);
+            self.adopt(id, heartbeat, states.clone(), now);
         }
         if !self.endpoints[id.index()].alive && self.status(id).is_some_and(|status| !status.is_dead()) {
             send(id, Gossip::Echo);

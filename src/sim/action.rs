@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::driver::Caller;
 use super::operator::{Goal, RingChange};
-use super::queue::Due;
 use super::{Condition, Cut, Event, Fill, Halt, LossRule, Product, Settings, Sink, Workload, World};
 use crate::model::{Error, NodeId, Result, Span, Ticket};
 use crate::node::{Admin, Config, Join};
@@ -185,9 +184,7 @@ impl World {
         }
         for &id in nodes {
             match how {
-                Halt::Stop => {
-                    self.wire.schedule(Span::ZERO, ticket, Due::Admin { to: id, admin: Box::new(Admin::Stop) })
-                }
+                Halt::Stop => self.command(id, Admin::Stop, ticket),
                 _ => self.halt(id, how, ticket, sink),
             }
         }

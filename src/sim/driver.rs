@@ -208,11 +208,9 @@ impl World {
             call.ticket,
             Event::Sent(Hop { from: Party::Client, to: Party::Node(to), verb: None, departs, arrives }),
         );
-        self.wire.queue.push(
-            arrives,
-            call.ticket,
-            Due::Query { to, departs, attempt, query: Box::new(call.query.clone()) },
-        );
+        let due =
+            Due::Query { to, incarnation: self.incarnation(to), departs, attempt, query: Box::new(call.query.clone()) };
+        self.wire.queue.push(arrives, call.ticket, due);
         self.watch_deadline(call.deadline);
         self.drivers.calls.push_back(call);
     }

@@ -101,6 +101,10 @@ impl World {
         self.machines[id.index()] = Some(machine);
     }
 
+    pub(super) fn incarnation(&self, id: NodeId) -> u32 {
+        self.machine(id).map_or(u32::MAX, |machine| machine.incarnation)
+    }
+
     pub(super) fn machine_mut(&mut self, id: NodeId) -> Result<&mut Machine> {
         self.require(id)?;
         Ok(self.machines[id.index()].as_mut().expect("`require` found it"))

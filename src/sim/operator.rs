@@ -207,6 +207,11 @@ impl World {
         Ok(Some(Goal::Report { from: id, retires, joins: true }))
     }
 
+    pub(super) fn command(&mut self, to: NodeId, admin: Admin, ticket: Ticket) {
+        let due = Due::Admin { to, incarnation: self.incarnation(to), admin: Box::new(admin) };
+        self.wire.schedule(Span::ZERO, ticket, due);
+    }
+
     pub(super) fn send_admin(&mut self, to: NodeId, admin: Admin, ticket: Ticket) -> Result<Goal> {
         self.require_jmx(to)?;
         let retires = match admin {
@@ -214,7 +219,7 @@ impl World {
             Admin::RemoveNode(dead) | Admin::Assassinate(dead) => Some(dead),
             _ => None,
         };
-        self.wire.schedule(Span::ZERO, ticket, Due::Admin { to, admin: Box::new(admin) });
+        self.command(to, admin, ticket);
         Ok(Goal::Report { from: to, retires, joins: false })
     }
 

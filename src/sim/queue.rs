@@ -16,7 +16,7 @@ pub(super) enum Due {
         departs: Time,
         message: Message,
     },
-    /// Ignored unless the node is still in the same incarnation.
+    /// This and the others that name an incarnation mean nothing to a later process.
     Timer {
         node: NodeId,
         incarnation: u32,
@@ -24,6 +24,7 @@ pub(super) enum Due {
     },
     Query {
         to: NodeId,
+        incarnation: u32,
         departs: Time,
         attempt: Attempt,
         query: Box<Query>,
@@ -36,6 +37,7 @@ pub(super) enum Due {
     },
     Admin {
         to: NodeId,
+        incarnation: u32,
         admin: Box<Admin>,
     },
     Report {

@@ -103,8 +103,8 @@ impl World {
             Due::Timer { node, incarnation: set_by, timer } if incarnation == Some(set_by) => {
                 self.drive(node, cause, sink, |node, ctx| node.wake(timer, ctx));
             }
-            Due::Timer { .. } => {}
-            Due::Query { to, attempt, query, .. } if incarnation.is_some() => {
+
+            Due::Query { to, incarnation: connected, attempt, query, .. } if incarnation == Some(connected) => {
                 self.drive(to, cause, sink, |node, ctx| node.execute(attempt, *query, ctx));
             }
             Due::Query { to, departs, .. } => {
@@ -112,7 +112,10 @@ impl World {
                 sink.record(time, cause, Event::Lost(hop));
             }
             Due::Answer { attempt, answer, .. } => self.receive_answer(attempt, *answer, sink),
-            Due::Admin { to, admin } => self.drive(to, cause, sink, |node, ctx| node.administer(*admin, ctx)),
+            Due::Admin { to, incarnation: connected, admin } if incarnation == Some(connected) => {
+                self.drive(to, cause, sink, |node, ctx| node.administer(*admin, ctx));
+            }
+            Due::Timer { .. } | Due::Admin { .. } => {}
             Due::Report { from, result } => self.receive_report(cause, from, *result, sink),
             Due::ClientTimer => self.time_out_calls(sink),
             Due::Arrival(workload) => self.arrive(workload, sink),

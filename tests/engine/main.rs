@@ -1,5 +1,6 @@
 //! The cluster as a whole, driven as users drive it: through scripts.
 
+mod confirmed;
 mod determinism;
 mod gossip;
 mod judging;

@@ -8,7 +8,7 @@ fn run_all(folder: &str, seeds: u64) {
     let files: Vec<_> =
         Path::new("tests/scripts").join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(files.len() > 10);
-    for file in files {
+    for file in files.into_iter().filter(|file| file.extension().unwrap() == "cql") {
         let script = std::fs::read_to_string(&file).unwrap();
         assert!(script.contains("\nexpect "), "{} expects nothing", file.display());
         for seed in 1..=seeds {

@@ -56,7 +56,7 @@ impl Bootstrap {
     fn shadow_round(&mut self, op: &mut Scope) -> Flow {
         let waited = op.now() - self.started;
         if op.node.gossiper.seeds().is_empty() || (self.is_seed && waited >= RING_DELAY) {
-            return self.begin_gossip(Gossip::Ack(Box::new([])), op);
+            return self.begin_gossip(Gossip::Ack(Vec::new()), op);
         } else if waited >= SHADOW_LIMIT {
             return Err(Error::refused("Unable to gossip with any peers"));
         }

@@ -18,13 +18,14 @@ impl Author<'_> {
     }
 
     pub(super) fn disturb(&mut self, plan: &Plan) {
-        // A burst makes statements overlap each other and the fault.
-        let burst = self.random.chance(1, 3);
+        let fault = self.fault(plan).unwrap_or_else(|| "start all &".into());
+        // A burst makes statements overlap each other and the fault. Faults of several lines take too long for one.
+        let burst = self.random.chance(1, 3) && !fault.contains('\n');
         if burst {
             plan.workloads.iter().for_each(|workload| self.demand(&format!("{workload} rate=150")));
             self.demand("run 60ms");
         }
-        for line in self.fault(plan).unwrap_or_else(|| "start all".into()).lines() {
+        for line in fault.lines() {
             self.attempt(line);
         }
         if burst {

@@ -10,10 +10,10 @@ CREATE TABLE shelf (id int PRIMARY KEY, tags set<text>, note text);
 CONSISTENCY ALL
 UPDATE shelf SET tags = tags + {'y'} WHERE id = 2;
 nodetool flush
-sstabledump depot/shelf/nb-1-big-Data.db
+sstabledump depot.shelf
 expect not text deletion_info
 INSERT INTO shelf (id, tags, note) VALUES (1, {'x'}, null) USING TIMESTAMP 500;
 nodetool flush
-sstabledump depot/shelf/nb-2-big-Data.db
+sstabledump depot.shelf
 expect text "marked_deleted" : "1970-01-01T00:00:00.000499Z"
 expect text { "name" : "note", "deletion_info"

@@ -39,3 +39,18 @@ crash n1
 wait
 expect 1 of error ConnectionShutdown
 expect 1 of ok
+
+-- What was sent to a frozen process dies with it.
+heal
+start n1
+freeze n2 5s
+client ghost via=n2
+INSERT INTO t (k, v) VALUES (9, 9); &
+run 1s
+crash n2
+start n2
+wait
+expect error ConnectionShutdown
+run 10s
+SELECT * FROM t WHERE k = 9;
+expect rows 0
