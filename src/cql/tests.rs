@@ -212,7 +212,7 @@ fn pasted_text_runs_and_says_what_cassandra_would_refuse() {
     assert!(database.warnings.iter().map(|warning| warning.split(' ').next().unwrap()).eq(topics));
     let wrong = "CREATE KEYSPACE other WITH replication = {'class': 'NetworkTopologyStrategy', 'dc1': 3}";
     assert_eq!(database.run(wrong).unwrap_err().kind, ErrorKind::Configuration);
-    assert!(database.warnings.last().unwrap().contains("'datacenter1'"));
+    assert!(database.run(wrong).unwrap_err().hint.as_ref().unwrap().contains("'datacenter1'"));
 }
 
 #[test]

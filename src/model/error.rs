@@ -13,6 +13,8 @@ pub struct Error(Box<Failure>);
 pub struct Failure {
     pub kind: ErrorKind,
     pub message: String,
+    /// Advice of our own, which a real server would not give.
+    pub hint: Option<String>,
 }
 
 impl std::ops::Deref for Error {
@@ -128,7 +130,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     fn boxed(kind: ErrorKind, message: String) -> Error {
-        Error(Box::new(Failure { kind, message }))
+        Error(Box::new(Failure { kind, message, hint: None }))
     }
 
     pub fn invalid(message: impl Into<String>) -> Error {

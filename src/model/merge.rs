@@ -70,8 +70,9 @@ impl Cell {
 }
 
 impl Row {
-    /// Takes in another version of the same row.
-    pub fn merge(&mut self, other: Row) {
+    /// Takes in another version of the same row. A large row is walked only when more of it is deleted.
+    pub fn merge(&mut self, mut other: Row) {
+        let deletes_more = other.deletion.is_some() || !other.collection_deletions.is_empty();
         let rank = |marker: Option<Marker>| marker.map(|marker| (marker.timestamp, marker.expiry));
         if rank(other.marker) > rank(self.marker) {
             self.marker = other.marker;
@@ -81,8 +82,13 @@ impl Row {
         self.deletion = self.deletion.max(other.deletion);
         let (by_column, newer) = (|a: &(_, _), b: &(_, _)| Ord::cmp(&a.0, &b.0), |a: &mut _, b| *a = Ord::max(*a, b));
         merge_sorted(&mut self.collection_deletions, other.collection_deletions, by_column, newer);
-        merge_sorted(&mut self.cells, other.cells, Cell::place, Cell::merge);
+        if deletes_more {
+            self.drop_shadowed(None);
+        }
+        mem::swap(&mut self.cells, &mut other.cells);
         self.drop_shadowed(None);
+        let new_cells = mem::replace(&mut self.cells, other.cells);
+        merge_sorted(&mut self.cells, new_cells, Cell::place, Cell::merge);
     }
 
     /// Drops what the row's own deletions, or one from outside it, cover.

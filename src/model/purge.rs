@@ -21,6 +21,18 @@ impl Purge {
         at < self.gc_before && self.oldest_elsewhere.is_none_or(|oldest| timestamp < oldest)
     }
 
+    /// Whether purging could change the partition, so that `oldest_elsewhere` is worth finding.
+    pub fn may_drop(&self, partition: &Partition) -> bool {
+        let is_old = |deletion: &Deletion| deletion.at < self.gc_before;
+        let has_old = |row: &Row| {
+            row.deletion.iter().chain(row.collection_deletions.iter().map(|(_, deletion)| deletion)).any(is_old)
+                || row.marker.is_some_and(|marker| !marker.is_live(self.now))
+                || row.cells.iter().any(|cell| !cell.is_live(self.now))
+        };
+        partition.deletion.iter().chain(partition.range_tombstones.iter().map(|range| &range.deletion)).any(is_old)
+            || partition.rows.iter().chain(partition.statics.as_deref()).any(has_old)
+    }
+
     /// Also turns expired cells into tombstones, whose grace runs from the write. Returns how many tombstones went.
     pub fn row(&self, row: &mut Row) -> u32 {
         let size = |row: &Row| row.cells.len() + row.collection_deletions.len() + usize::from(row.deletion.is_some());

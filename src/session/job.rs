@@ -198,8 +198,12 @@ impl Session {
     }
 
     fn act(&mut self, index: usize, action: Action, pending: Pending) -> Ticket {
-        // The rows of a COPY are logged as the statements they became, so that a replay needs no file.
-        let text = if let Action::Cql { text, .. } = &action { text.clone() } else { pending.statement.public_text() };
+        // What a task does is logged as statements of its own, so that replaying a COPY needs no file.
+        let text = match &action {
+            Action::Cql { text, .. } => text.clone(),
+            Action::Run(span) if pending.task.is_some() => format!("run {span}").into(),
+            _ => pending.statement.public_text(),
+        };
         self.rewind.log(self.world.time(), &text, &action);
         self.history.fork();
         let known = self.sink.facts.len();

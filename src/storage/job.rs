@@ -95,7 +95,7 @@ impl Job {
             true
         });
         let mut partition = merged.expect("bytes that pass their checksum decode");
-        if let Some(purge) = self.filter.purge {
+        if let Some(purge) = self.filter.purge.filter(|purge| purge.may_drop(&partition)) {
             let oldest_elsewhere = table.oldest_elsewhere(&partition.key, &self.filter.inputs);
             self.purged += Purge { oldest_elsewhere, ..purge }.partition(&mut partition);
         }

@@ -5,10 +5,12 @@
 
 use std::rc::Rc;
 
-use super::codec::{Decoder, Encoder};
+use super::codec::{Decoded, Decoder, Encoder};
 use super::merge::{Source, merge_all};
 use super::tree::Tree;
 use crate::model::{Bytes, DecoratedKey, Partition, Row, Timestamp};
+
+const LARGE_ROW_CELLS: usize = 32;
 
 #[derive(Clone, Debug, Default)]
 pub struct Memtable {
@@ -26,7 +28,14 @@ pub struct Held {
     /// Everything but the rows, if there is any such thing.
     pub head: Option<Rc<Partition>>,
     /// By the order of their clustering.
-    pub rows: Tree<Bytes, Bytes>,
+    pub rows: Tree<Bytes, HeldRow>,
+}
+
+#[derive(Clone, Debug)]
+pub enum HeldRow {
+    Encoded(Bytes),
+    /// Encoding a growing collection again for each element would take quadratic time.
+    Large(Rc<Row>),
 }
 
 impl Memtable {
@@ -72,21 +81,38 @@ impl Held {
             Rc::make_mut(self.head.get_or_insert_with(|| Rc::new(Partition::new(key.clone())))).merge(head);
         }
         for row in rows {
-            self.rows.update(&row.clustering.order, |held| *held = merged(held, row, scratch));
+            self.rows.update(&row.clustering.order, |held| held.merge(row, scratch));
         }
     }
 }
 
-/// `held` is empty for a new row.
-fn merged(held: &[u8], row: &Row, scratch: &mut Vec<u8>) -> Bytes {
-    match Decoder(held).row() {
-        Ok(mut old) => {
-            old.merge(row.clone());
-            Encoder(scratch).row(&old);
-        }
-        Err(_) => Encoder(scratch).row(row),
+impl Default for HeldRow {
+    fn default() -> HeldRow {
+        HeldRow::Encoded(Bytes::default())
     }
-    let bytes = scratch.as_slice().into();
-    scratch.clear();
-    bytes
+}
+
+impl HeldRow {
+    pub fn row(&self) -> Decoded<Row> {
+        match self {
+            HeldRow::Encoded(bytes) => Decoder(bytes).row(),
+            HeldRow::Large(row) => Ok(Row::clone(row)),
+        }
+    }
+
+    fn merge(&mut self, update: &Row, scratch: &mut Vec<u8>) {
+        if let HeldRow::Large(row) = self {
+            return Rc::make_mut(row).merge(update.clone());
+        }
+        // The empty bytes of a new row do not decode.
+        let mut merged = self.row().ok();
+        merged.iter_mut().for_each(|row| row.merge(update.clone()));
+        if let Some(row) = merged.take_if(|row| row.cells.len() > LARGE_ROW_CELLS) {
+            *self = HeldRow::Large(Rc::new(row));
+        } else {
+            Encoder(scratch).row(merged.as_ref().unwrap_or(update));
+            *self = HeldRow::Encoded(scratch.as_slice().into());
+            scratch.clear();
+        }
+    }
 }

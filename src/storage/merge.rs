@@ -78,10 +78,17 @@ impl<'a> Source<'a> {
         rank(&slice.start.order)..rank(&slice.end.order)
     }
 
-    pub fn row(&self, index: usize) -> Decoder<'a> {
+    fn order(&self, rank: usize) -> &'a [u8] {
         match self {
-            Source::Memory(held) => Decoder(&held.rows.at(index).1),
-            Source::File(body) => body.rows.at(index),
+            Source::Memory(held) => &held.rows.at(rank).0,
+            Source::File(body) => order(body.rows.at(rank)),
+        }
+    }
+
+    pub fn row(&self, rank: usize) -> Decoded<Row> {
+        match self {
+            Source::Memory(held) => held.rows.at(rank).1.row(),
+            Source::File(body) => body.rows.at(rank).row(),
         }
     }
 }
@@ -126,17 +133,17 @@ pub fn merge_all(key: DecoratedKey, sources: &[Source]) -> Decoded<Partition> {
 /// Takes the next clustering from every source that has it.
 fn next_row(sources: &[Source], ranks: &mut [Range<usize>], reversed: bool) -> Decoded<Option<Row>> {
     let edge = |ranks: &Range<usize>| if reversed { ranks.clone().next_back() } else { ranks.clone().next() };
-    let orders = sources.iter().zip(&*ranks).filter_map(|(source, ranks)| Some(order(source.row(edge(ranks)?))));
+    let orders = sources.iter().zip(&*ranks).filter_map(|(source, ranks)| Some(source.order(edge(ranks)?)));
     let Some(next) = (if reversed { orders.max() } else { orders.min() }) else { return Ok(None) };
     let mut merged: Option<Row> = None;
     for (source, ranks) in sources.iter().zip(ranks) {
-        let Some(mut bytes) = edge(ranks).map(|rank| source.row(rank)).filter(|row| order(*row) == next) else {
+        let Some(rank) = edge(ranks).filter(|rank| source.order(*rank) == next) else {
             continue;
         };
         *ranks = if reversed { ranks.start..ranks.end - 1 } else { ranks.start + 1..ranks.end };
         match &mut merged {
-            Some(merged) => merged.merge(bytes.row()?),
-            None => merged = Some(bytes.row()?),
+            Some(merged) => merged.merge(source.row(rank)?),
+            None => merged = Some(source.row(rank)?),
         }
     }
     Ok(merged)

@@ -249,7 +249,7 @@ impl Settled {
         self.deleted = self.deleted.max(source.deletion().map(|deletion| deletion.timestamp));
         let ([slice], table) = (slices, &command.table) else { return };
         let ranks = source.rows_in(slice);
-        let Some(Ok(row)) = (ranks.len() == 1).then(|| source.row(ranks.start).row()) else { return };
+        let Some(Ok(row)) = (ranks.len() == 1).then(|| source.row(ranks.start)) else { return };
         let named = table.clustering().is_empty() || *slice == Slice::prefix(row.clustering.clone());
         let columns = table.columns.iter().filter(|column| !column.is_primary_key()).count();
         let simple = row.cells.iter().all(|cell| {

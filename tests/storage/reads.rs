@@ -54,6 +54,22 @@ fn one_range_tombstone_counts_twice_whatever_it_hides() {
 }
 
 #[test]
+fn a_large_collection_grows_and_is_cleared() {
+    let mut fixture = Fixture::default();
+    let row = |row: Row| Partition { rows: vec![Row { clustering: clustering(0), ..row }], ..Partition::new(key(1)) };
+    for element in 0..500 {
+        let cells = vec![Cell { path: clustering(element * 7 % 500), ..cell(element.into(), CellState::Live, b"") }];
+        fixture.apply(row(Row { cells, ..Row::default() }));
+    }
+    let earlier = fixture.store.clone();
+    let collection_deletions = vec![(ColumnId(2), Deletion { timestamp: Timestamp(99), at: fixture.now })];
+    fixture.apply(row(Row { collection_deletions, ..Row::default() }));
+    fixture.flush();
+    let cells = |store: &Store| store.read(&fixture.command(1)).unwrap().response.partitions[0].rows[0].cells.len();
+    assert_eq!((cells(&earlier), cells(&fixture.store)), (500, 400));
+}
+
+#[test]
 fn ties_go_to_tombstones_then_expiring_cells_then_greater_bytes() {
     let expiring = |at, ttl_seconds| CellState::Expiring(Expiry { at: Second(at), ttl_seconds });
     let rising = [

@@ -67,6 +67,13 @@ fn pasted_text_runs_and_a_hash_comment_is_pointed_out_once() {
 }
 
 #[test]
+fn a_wrong_datacenter_gets_the_real_error_and_a_hint() {
+    let create = "CREATE KEYSPACE k WITH replication = {'class': 'NetworkTopologyStrategy', 'dc1': 3};";
+    let text = Terminal::new("").error(create);
+    assert_has(&text, "for keyspace k\nHint: there is no datacenter 'dc1'. This cluster has 'datacenter1'.");
+}
+
+#[test]
 fn completion_knows_the_schema_and_the_cluster() {
     let terminal = Terminal::new(CRATE);
     let complete = |text: &str| {

@@ -134,11 +134,12 @@ fn replication(mut options: Options, old: &Keyspace, env: &mut Env) -> Result<Re
                 let (factor, count) = (factor(text)?, nodes.iter().filter(|known| ***known == **datacenter).count());
                 if count == 0 {
                     let known = options_of(&mut nodes.iter().map(|name| (&**name, format!("'{name}'"))));
-                    env.warnings.push(format!(
+                    let mut error = unrecognized(datacenter);
+                    error.hint = Some(format!(
                         "Hint: there is no datacenter '{datacenter}'. This cluster has {}.",
                         joined(known.values().cloned())
                     ));
-                    return Err(unrecognized(datacenter));
+                    return Err(error);
                 }
                 env.warnings.extend(too_high(factor, count, &format!(" for datacenter {datacenter}")));
                 factors.push((datacenter.as_str().into(), factor));

@@ -33,12 +33,12 @@ pub fn print(statement: &Statement, record: &Record, outcome: &Outcome, shell: &
             format!("{place}{}\n", failure(statement, error, outcome, world))
         }
     };
-    // A hint explains an error, and is ours. Cassandra sends no warning with an error.
-    let (hints, warnings): (Vec<_>, Vec<_>) = record.warnings.iter().partition(|warning| warning.starts_with("Hint: "));
-    hints.into_iter().for_each(|hint| text.extend([hint, "\n"]));
-    if !warnings.is_empty() {
+    if let Some(hint) = outcome.result.as_ref().err().and_then(|error| error.hint.as_deref()) {
+        text.extend([hint, "\n"]);
+    }
+    if !record.warnings.is_empty() {
         text += "\nWarnings :\n";
-        warnings.into_iter().for_each(|warning| text.extend([warning, "\n\n"]));
+        record.warnings.iter().for_each(|warning| text.extend([warning, "\n\n"]));
     }
     text.truncate(text.strip_suffix('\n').unwrap_or(&text).len());
     text
