@@ -21,7 +21,10 @@ use std::rc::Rc;
 
 use uuid::Uuid;
 
-use crate::model::{Bytes, Consistency, Error, Location, NodeId, Random, Result, Schema, Table, Timestamp, Token};
+use crate::model::{
+    Bytes, Consistency, Error, Location, NodeId, Random, Result, Schema, Table, Timestamp, Token, arrange,
+    sorted_indices,
+};
 use crate::ring::Partitioner;
 use syntax::{Body, Path};
 
@@ -156,41 +159,23 @@ fn joined(mut items: impl Iterator<Item = String>) -> String {
     join(&mut || items.next())
 }
 
-/// The positions of `keys` in rising order, ties as they came. Every sort in this layer is this one, compiled once.
+/// The positions of `keys` in rising order, ties as they came.
 fn sorted_positions(keys: &[Bytes]) -> Vec<usize> {
-    let mut positions: Vec<usize> = (0..keys.len()).collect();
-    positions.sort_by(|&a, &b| keys[a].cmp(&keys[b]));
-    positions
+    sorted_indices(keys.len(), &|a, b| keys[a].cmp(&keys[b]))
 }
 
 /// The items in the order of their keys.
 fn sorted_by<T>(mut items: Vec<T>, mut key: impl FnMut(&T) -> Bytes) -> Vec<T> {
-    if items.len() < 2 {
-        return items;
+    if items.len() > 1 {
+        let positions = positions_by(items.len(), &mut |index| key(&items[index]));
+        arrange(positions, &mut |a, b| items.swap(a, b));
     }
-    let destinations = destinations(items.len(), &mut |index| key(&items[index]));
-    permute(destinations, &mut |a, b| items.swap(a, b));
     items
 }
 
 #[inline(never)]
-fn destinations(count: usize, key: &mut dyn FnMut(usize) -> Bytes) -> Vec<usize> {
-    let mut destinations = vec![0; count];
-    for (destination, source) in sorted_positions(&(0..count).map(key).collect::<Vec<_>>()).into_iter().enumerate() {
-        destinations[source] = destination;
-    }
-    destinations
-}
-
-#[inline(never)]
-fn permute(mut destinations: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
-    for index in 0..destinations.len() {
-        while destinations[index] != index {
-            let destination = destinations[index];
-            swap(index, destination);
-            destinations.swap(index, destination);
-        }
-    }
+fn positions_by(count: usize, key: &mut dyn FnMut(usize) -> Bytes) -> Vec<usize> {
+    sorted_positions(&(0..count).map(key).collect::<Vec<_>>())
 }
 
 /// Sorted, and each only once.

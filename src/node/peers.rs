@@ -6,7 +6,7 @@ use super::ask::Ask;
 use super::operation::{DONE, Flow, Input, Operation, Scope};
 use super::{Context, Message, Node, NodeEvent, Reply, Request, Timer};
 use crate::gossip::{Change, GOSSIP_INTERVAL, Gossip, Status};
-use crate::model::{NodeId, Schema, Ticket, Token};
+use crate::model::{NodeId, Schema, Ticket, Token, sort};
 use crate::ring::{Member, MemberState, Replicas};
 
 /// Gossip rounds between tries to deliver hints and replay batches.
@@ -90,7 +90,7 @@ impl Node {
         let claim =
             |member: &Member| (member.tokens.first().copied(), self.gossiper.digest(member.id).generation, member.id);
         let mut claims: Vec<_> = owners.map(claim).collect();
-        claims.sort();
+        sort(&mut claims);
         claims
             .windows(2)
             .filter(|pair| pair[0].0 == pair[1].0)

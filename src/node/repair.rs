@@ -8,7 +8,7 @@ use super::operation::{Activity, DONE, Flow, Input, Operation, Output, Scope};
 use super::stream::StreamPlan;
 use super::task::{Task, delegate};
 use super::{Log, MerkleTree, Node, NodeEvent};
-use crate::model::{Error, Keyspace, NodeId, Result, Span, TableId, Time, Token, TokenRange};
+use crate::model::{Error, Keyspace, NodeId, Result, Span, TableId, Time, Token, TokenRange, sort};
 use crate::ring::Replicas;
 use crate::storage::{Export, partition_digest};
 
@@ -53,7 +53,7 @@ impl Repair {
                     down.address()
                 )));
             }
-            replicas.sort();
+            sort(&mut replicas);
             groups.entry(replicas).or_default().push(range);
         }
         let mut jobs: Vec<Box<dyn Operation>> = Vec::new();

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use super::balance::least_variance;
 use super::{Member, Partitioner};
-use crate::model::{Error, Location, Random, Result, Token};
+use crate::model::{Error, Location, Random, Result, Token, sort};
 
 /// Cassandra's own limit on `num_tokens`.
 const MAX_TOKENS: u32 = 1536;
@@ -45,7 +45,7 @@ pub fn allocate(
     let mut tokens: Vec<Token> =
         positions.iter().map(|&high| partitioner.at(u128::from(high) << 64 | u128::from(random.bits()))).collect();
     loop {
-        tokens.sort();
+        sort(&mut tokens);
         let taken = members.iter().flat_map(|member| member.tokens.iter().copied()).chain([partitioner.minimum()]);
         let repeated = tokens.windows(2).position(|pair| pair[0] == pair[1]);
         match repeated.or_else(|| taken.into_iter().find_map(|token| tokens.binary_search(&token).ok())) {
@@ -87,7 +87,7 @@ fn balanced(
         let position = |token| (partitioner.position(token) >> 64) as u64;
         points.extend(peer.tokens.iter().map(|&token| Point { position: position(token), node, group }));
     }
-    points.sort_unstable();
+    sort(&mut points);
     points.dedup_by_key(|point| point.position);
 
     let mut chosen = if points.len() < count {
@@ -120,7 +120,7 @@ fn split_the_widest(points: &[Point], chosen: &mut Vec<u64>, count: usize, rando
         chosen.push(random.bits());
     }
     let mut positions: Vec<u64> = points.iter().map(|point| point.position).chain(chosen.iter().copied()).collect();
-    positions.sort_unstable();
+    sort(&mut positions);
     positions.dedup();
     let mut widest: BinaryHeap<(u64, u64)> = gaps(&positions).collect();
     while chosen.len() < count

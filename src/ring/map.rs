@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::{Member, Replicas};
-use crate::model::{NodeId, Replication, Token};
+use crate::model::{NodeId, Replication, Token, sort};
 
 /// One token passed on the way to the replicas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ impl TokenMap {
         for (place, member) in members.iter().enumerate() {
             claims.extend(tokens_of(member).iter().map(|&token| (token, place)));
         }
-        claims.sort_unstable();
+        sort(&mut claims);
         claims.dedup_by_key(|(token, _)| *token);
 
         let mut datacenters: Vec<Datacenter> = Vec::new();

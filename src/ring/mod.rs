@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::model::{Location, NodeId, Replication, Token, TokenRange};
+use crate::model::{Location, NodeId, Replication, Token, TokenRange, sort};
 pub use allocation::allocate;
 use map::TokenMap;
 pub use map::{Step, Verdict};
@@ -144,7 +144,7 @@ impl Ring {
     pub fn movements(&self, replication: &Replication) -> Vec<Movement> {
         let Some(future) = &self.after else { return Vec::new() };
         let mut bounds = [&self.now.tokens[..], &future.tokens[..]].concat();
-        bounds.sort();
+        sort(&mut bounds);
         bounds.dedup();
         let movement = |range: TokenRange| {
             let (before, after) = (self.replicas(replication, range.end), future.replicas(replication, range.end));

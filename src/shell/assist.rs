@@ -1,11 +1,9 @@
 //! Completion and highlighting for a console.
 
-use std::collections::BTreeSet;
-
 use super::script::{COMMANDS, CQL_VERBS, TOOLS, among, comment_length, first_word, quoted_length};
 use super::{Script, Shell, cqlsh, nodetool};
 use crate::cql::{Quoted, is_keyword};
-use crate::model::{Consistency, Table, Type};
+use crate::model::{Consistency, Table, Type, sorted_set};
 use crate::node::{Config, Verb};
 use crate::sim::World;
 
@@ -91,9 +89,10 @@ impl Shell {
         let said: Vec<&str> = said[..said.len().saturating_sub(1)].iter().map(String::as_str).collect();
         let typed = before[start..].to_ascii_lowercase();
         let options = self.options(&said, after, world).into_iter();
-        let candidates: BTreeSet<String> =
-            options.filter(|option| option.to_ascii_lowercase().starts_with(&typed)).collect();
-        Completion { start, candidates: candidates.into_iter().collect() }
+        Completion {
+            start,
+            candidates: sorted_set(options.filter(|option| option.to_ascii_lowercase().starts_with(&typed)).collect()),
+        }
     }
 
     fn options(&self, said: &[&str], after: &str, world: &World) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use super::words::{Setting, Words, unquoted};
 use super::{Statement, Step, expect};
-use crate::model::{Error, NodeId, Result, Span, Token};
+use crate::model::{Error, NodeId, Result, Span, Token, sort};
 use crate::node::Config;
 use crate::ring::Partitioner;
 use crate::sim::{Action, Blueprint, Group, MAX_NODES, NewNode, World};
@@ -74,7 +74,7 @@ fn place(node: &mut NewNode, option: &Setting, partitioner: Partitioner) -> Resu
                 list.split(',').map(|token| partitioner.parse_token(token)).collect::<Option<Vec<Token>>>()
             };
             node.join.tokens = option.read("tokens within the partitioner's range", parse)?;
-            node.join.tokens.sort();
+            sort(&mut node.join.tokens);
             node.join.tokens.dedup();
             if node.join.tokens.len() > Config::MAX_TOKENS as usize {
                 return Err(Error::limit(format!("A node has at most {} tokens.", Config::MAX_TOKENS)));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
-use crate::model::{Error, NodeId, Result, Schema, Span, Table};
+use crate::model::{Error, NodeId, Result, Schema, Span, Table, sorted_set};
 use crate::sim::{Settings, World};
 
 /// Words are separated by white space, and may be quoted to hold some.
@@ -121,8 +121,7 @@ impl<'a> Words<'a> {
         while let Some(more) = self.take(|word| named_nodes(word, world)) {
             nodes.extend(more);
         }
-        nodes.sort();
-        nodes.dedup();
+        let nodes = sorted_set(nodes);
         nodes.iter().try_for_each(|&id| world.require(id).map(drop)).map(|()| nodes)
     }
 

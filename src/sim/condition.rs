@@ -1,12 +1,11 @@
 //! Things that can be true of the cluster, for `until` to wait for and `expect` to check.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::World;
 use crate::gossip::Status;
-use crate::model::{NodeId, ReadCommand, Table, TokenRange};
+use crate::model::{NodeId, ReadCommand, Table, TokenRange, sorted_set};
 use crate::node::Node;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -119,7 +118,7 @@ impl Gauge {
             Gauge::Memtable => {
                 sum(|node| node.store().tables().iter().map(|table| table.memtable().partition_count()).sum())
             }
-            Gauge::Schemas => nodes.map(|node| node.schema().version()).collect::<BTreeSet<_>>().len() as f64,
+            Gauge::Schemas => sorted_set(nodes.map(|node| node.schema().version()).collect()).len() as f64,
             Gauge::Owns(name) => {
                 let keyspace = world.schema().keyspace(name).ok_or_else(|| format!("there is no keyspace {name}"))?;
                 let shares = world.ring().ownership(Some(&keyspace.replication));

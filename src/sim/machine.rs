@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::wire::Port;
 use super::{Event, Sink, World};
 use crate::gossip::Status;
-use crate::model::{Error, Location, NodeId, Result, Span, Ticket, Time, mix};
+use crate::model::{Error, Location, NodeId, Result, Span, Ticket, Time, mix, sort_by};
 use crate::node::{Config, Context, Drive, Join, Node, Setup};
 use crate::ring::MemberState;
 use crate::storage::Loss;
@@ -141,7 +141,9 @@ impl World {
             return machine.config.seeds.clone();
         }
         let mut owners: Vec<&Machine> = self.machines().filter(|other| other.has_joined()).collect();
-        owners.sort_by_key(|other| (&other.location.datacenter, !machine.has_joined() && other.node().is_none()));
+        let rank =
+            |other: &Machine| (other.location.datacenter.clone(), !machine.has_joined() && other.node().is_none());
+        sort_by(&mut owners, |a, b| rank(a).cmp(&rank(b)));
         owners.dedup_by_key(|other| &other.location.datacenter);
         owners.iter().map(|other| other.id).collect()
     }

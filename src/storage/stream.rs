@@ -7,7 +7,7 @@ use super::file::{entry, read_entry};
 use super::scan::{Run, Scan};
 use super::work::flush_job;
 use super::{Memtable, Store};
-use crate::model::{Bytes, Partition, Result, TableId, TokenRange};
+use crate::model::{Bytes, Partition, Result, TableId, TokenRange, sort};
 
 /// Some ranges of a table as they were at one moment. Later writes and compactions do not change it.
 #[derive(Clone, Debug)]
@@ -57,7 +57,7 @@ impl Store {
     /// The ranges may wrap and overlap.
     pub fn export(&self, table: TableId, ranges: &[TokenRange]) -> Export {
         let mut ranges: Vec<TokenRange> = ranges.iter().flat_map(|range| range.unwrapped()).collect();
-        ranges.sort_unstable();
+        sort(&mut ranges);
         ranges.dedup_by(|next, kept| {
             let touches = next.start <= kept.end;
             if touches {

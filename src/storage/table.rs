@@ -1,7 +1,6 @@
 //! One table's memtables and SSTables on one node.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::bloom::KeyHash;
@@ -9,7 +8,7 @@ use super::commitlog::LogPosition;
 use super::disk::{Directory, Snapshot};
 use super::scan::{Run, Scan};
 use super::{Memtable, Probe, Read, SsTable};
-use crate::model::{DecoratedKey, Second, Span, Table, Timestamp, TokenRange, murmur3};
+use crate::model::{DecoratedKey, Second, Span, Table, Timestamp, TokenRange, murmur3, sorted_set};
 
 #[derive(Clone, Debug)]
 pub struct TableStore {
@@ -149,7 +148,7 @@ impl TableStore {
     pub fn snapshot_bytes(&self) -> u64 {
         let files = self.snapshots.iter().flat_map(|snapshot| snapshot.sstables.iter());
         let gone = files.filter(|files| self.sstable(files.generation).is_none());
-        gone.map(|files| (files.generation, files.bytes())).collect::<BTreeMap<_, _>>().values().sum()
+        sorted_set(gone.map(|files| (files.generation, files.bytes())).collect()).iter().map(|(_, bytes)| bytes).sum()
     }
 
     /// The generations that compaction found damaged, and now leaves alone.

@@ -1,11 +1,10 @@
 //! TRACING: the facts that a statement caused, in the words of Cassandra's trace.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::cql::grid;
 use crate::cql::value::{display, temporal};
-use crate::model::{NodeId, ReadCommand, ReadTarget, Span, Ticket, Time, Type, mix};
+use crate::model::{NodeId, ReadCommand, ReadTarget, Span, Ticket, Time, Type, mix, sort_by};
 use crate::node::{NodeEvent, PaxosStep, ReplicaPlan};
 use crate::shell::task::Next;
 use crate::sim::{Action, Event, Fact, Hop, Outcome, Party, World};
@@ -50,7 +49,7 @@ impl Trace {
     }
 
     fn table(&self, world: &World) -> String {
-        let mut lines = Lines { world, lines: BTreeMap::new(), at: (Time(0), NodeId(1)) };
+        let mut lines = Lines { world, lines: Vec::new(), at: (Time(0), NodeId(1)) };
         for fact in &self.facts {
             match &fact.event {
                 Event::Sent(hop) => lines.hop(
@@ -62,15 +61,16 @@ impl Trace {
                 _ => {}
             }
         }
-        let mut began = BTreeMap::new();
-        let mut row = |((time, _), (node, activity)): (&(Time, usize), &(NodeId, String))| {
+        let mut lines = lines.lines;
+        sort_by(&mut lines, |a, b| a.0.cmp(&b.0));
+        let row = |(time, node, activity): &(Time, NodeId, String)| {
             let wall = world.now_on(*node).wall.0 - (world.time() - *time).0;
             let stamp = temporal::timestamp_text(wall / 1000, ' ', &format!("{:03}", wall % 1000));
-            let elapsed = (*time - *began.entry(*node).or_insert(*time)).0;
+            let elapsed = (*time - lines.iter().find(|line| line.1 == *node).map_or(*time, |first| first.0)).0;
             let activity = display(&Type::Text, &activity.as_str().into());
             [activity, stamp, node.address().to_string(), elapsed.to_string(), "127.0.0.1".into()].map(Some).to_vec()
         };
-        let rows: Vec<_> = lines.lines.iter().map(&mut row).collect();
+        let rows: Vec<_> = lines.iter().map(row).collect();
         let start = world.now().wall.0 - (world.time() - self.facts.first().map_or(world.time(), |fact| fact.time)).0;
         let id = temporal::timeuuid(start * 10, mix(world.seed(), start as u64) >> 2 | 1 << 63);
         let mut text = format!("\nTracing session: {}\n\n", display(&Type::Timeuuid, &id));
@@ -88,8 +88,7 @@ fn endpoint(node: NodeId) -> String {
 
 struct Lines<'a> {
     world: &'a World,
-    /// By time, then in the order written.
-    lines: BTreeMap<(Time, usize), (NodeId, String)>,
+    lines: Vec<(Time, NodeId, String)>,
     at: (Time, NodeId),
 }
 
@@ -102,7 +101,7 @@ impl Lines<'_> {
     /// `stage` is the thread pool that would do it.
     fn add(&mut self, stage: &str, activity: &str) {
         let activity = if stage.is_empty() { activity.into() } else { format!("{activity} [{stage}]") };
-        self.lines.insert((self.at.0, self.lines.len()), (self.at.1, activity));
+        self.lines.push((self.at.0, self.at.1, activity));
     }
 
     fn hop(&mut self, hop: &Hop, statement: &str, lost: bool) {

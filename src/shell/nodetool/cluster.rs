@@ -1,12 +1,10 @@
 //! Reports on the cluster, as one node sees it.
 
-use std::collections::BTreeSet;
-
 use super::format::{addresses, columns, say, size};
 use super::{Call, Effect};
 use crate::cql::{self, RELEASE_VERSION};
 use crate::gossip::{States, Status};
-use crate::model::{Error, NodeId, Replication, Result};
+use crate::model::{Error, NodeId, Replication, Result, sorted_set};
 use crate::ring::{Member, MemberState};
 
 const MEANINGLESS: &str = "Note: Non-system keyspaces don't have the same replication settings, effective ownership information is meaningless";
@@ -45,8 +43,8 @@ impl Ownership {
 }
 
 impl Call<'_> {
-    fn datacenters(&self) -> BTreeSet<&str> {
-        self.node.ring().members().iter().map(|member| &*member.location.datacenter).collect()
+    fn datacenters(&self) -> Vec<&str> {
+        sorted_set(self.node.ring().members().iter().map(|member| &*member.location.datacenter).collect())
     }
 
     fn members_in(&self, datacenter: &str) -> Vec<&Member> {
@@ -105,7 +103,7 @@ pub(super) fn ring(call: &Call) -> Result<Effect> {
     for datacenter in call.datacenters() {
         let members = call.members_in(datacenter);
         let tokens = members.iter().flat_map(|member| member.tokens.iter().map(|token| (*token, member.id)));
-        let tokens: BTreeSet<_> = tokens.collect();
+        let tokens = sorted_set(tokens.collect());
         say!(
             text,
             "Datacenter: {datacenter}\n==========\n{}",
@@ -174,7 +172,7 @@ pub(super) fn describe_cluster(call: &Call) -> Result<Effect> {
     };
     let ids: Vec<NodeId> = members.iter().map(|member| member.id).collect();
     let versions: Vec<String> = ids.iter().copied().map(version).collect();
-    for wanted in versions.iter().map(String::as_str).collect::<BTreeSet<_>>() {
+    for wanted in sorted_set(versions.iter().map(String::as_str).collect()) {
         let holders = ids.iter().zip(&versions).filter(|(_, version)| *version == wanted);
         say!(text, "\t\t{wanted}: {}\n", addresses(&holders.map(|(id, _)| *id).collect::<Vec<_>>(), ""));
     }

@@ -8,7 +8,7 @@ use super::Step;
 use super::nodetool::{Arguments, hosts};
 use super::words::Words;
 use crate::cql;
-use crate::model::{Bytes, Error, Result, Schema, Table};
+use crate::model::{Bytes, Error, Result, Schema, Table, sort};
 use crate::sim::{Product, Settings, World};
 use crate::storage::SsTable;
 use json::{Dump, array};
@@ -56,7 +56,7 @@ pub(super) fn dump(words: &mut Words, settings: &Settings, world: &World) -> Res
     let live = machine.node().and_then(|node| node.store().table(table.id)).map(|store| store.sstables().to_vec());
     let held = live.or(machine.drive().map(|drive| drive.disk.sstables(table.id))).unwrap_or_default();
     let mut present: Vec<u32> = held.iter().map(|file| file.generation).collect();
-    present.sort_unstable();
+    sort(&mut present);
     let name = format!("{}.{} on {host}", table.keyspace, table.name);
     if present.is_empty() {
         return Err(Error::usage(format!("{name} has no SSTable yet. `nodetool flush` writes one.")));

@@ -59,7 +59,7 @@ fn total_bytes(files: &[Rc<SsTable>]) -> u64 {
 
 /// Sorts by a number, and by generation among equals.
 fn sort_by(files: &mut Files, key: &dyn Fn(&SsTable) -> i128) {
-    files.sort_unstable_by_key(|file| (key(file), file.generation));
+    crate::model::sort_by(files, |a, b| (key(a), a.generation).cmp(&(key(b), b.generation)));
 }
 
 impl<'a> Planner<'a> {

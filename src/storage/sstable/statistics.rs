@@ -1,6 +1,6 @@
 //! Statistics.db: what reads and compaction strategies know of a file without opening its data.
 
-use crate::model::{Bytes, CellState, Partition, Row, Second, Slice, Timestamp};
+use crate::model::{Bytes, CellState, Partition, Row, Second, Slice, Timestamp, sort};
 use crate::storage::codec::{Decoded, Decoder, Encoder};
 
 /// How many points of the distribution of deletion times are kept.
@@ -117,7 +117,7 @@ impl Statistics {
     }
 
     pub(super) fn finish(&mut self, level: u8, created: Second) {
-        self.deaths.sort_unstable();
+        sort(&mut self.deaths);
         let (mortal, kept) = (self.deaths.len(), self.deaths.len().min(QUANTILES));
         self.deaths = (1..=kept).map(|index| self.deaths[index * mortal / kept - 1]).collect();
         (self.mortal, self.level, self.created) = (mortal as u32, level, created);
