@@ -7,6 +7,8 @@ mod controls;
 mod element;
 mod inspector;
 mod panels;
+#[cfg(test)]
+mod tests;
 
 pub use app::{App, AppProps, Services};
 pub use canvas::{Layer, Theme};

@@ -1,5 +1,6 @@
 // Serves the built site and a host page on two loopback origins, and opens them in Chromium.
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname } from "node:path";
@@ -15,7 +16,8 @@ import { chromiumFlags, chromiumPath } from "./chromium.mjs";
  * }} Cluster
  */
 
-export const site = process.env.RINGSIDE_SITE ?? "dist";
+const site = "dist";
+export const runner = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/ringside`;
 
 /** @type {Record<string, string>} The wasm goes out with a wrong type on purpose, as many servers send it. */
 const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
@@ -120,3 +122,23 @@ export const button = (page, name) => page.getByRole("button", { name, exact: tr
  * @param {string} name
  */
 export const node = (page, name) => page.getByRole("button", { name: new RegExp(`^${name}\\b`) });
+
+/** What a visitor downloads before the first live frame, gzipped. */
+export function downloadBytes() {
+  const files = ["index.html", "ringside.js", "ringside.css", "ringside-web_bg.wasm"];
+  return files.reduce((sum, name) => sum + gzipSync(readFileSync(`${site}/${name}`), { level: 9 }).length, 0);
+}
+
+/**
+ * Makes the page list the memory of each wasm instance, weakly, in `memories`.
+ * @param {Page} page
+ */
+export const keepMemories = (page) =>
+  page.addInitScript(`
+    window.memories = [];
+    const instantiate = WebAssembly.instantiate;
+    WebAssembly.instantiate = async (...input) => {
+      const instance = await instantiate(...input);
+      memories.push(new WeakRef(instance.exports.memory));
+      return instance;
+    };`);
