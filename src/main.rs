@@ -26,6 +26,9 @@ enum Command {
         /// Print one JSON record for each statement
         #[arg(long)]
         json: bool,
+        /// Print a fingerprint of the whole run to standard error, as the element's `digest()` gives it
+        #[arg(long)]
+        digest: bool,
     },
     /// Run scripts on many seeds and report their failures. Exits with 0 only if all pass.
     Check {
@@ -66,7 +69,7 @@ fn print(output: &Output, json: bool, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// Tells whether the script ran clean.
-fn run(script: &str, seed: u64, json: bool) -> io::Result<bool> {
+fn run(script: &str, seed: u64, json: bool, digest: bool) -> io::Result<bool> {
     let (mut session, mut out) = (
         Session::new(seed).without_snapshots().with_files(Rc::new(LocalFiles)),
         io::BufWriter::new(io::stdout().lock()),
@@ -77,6 +80,9 @@ fn run(script: &str, seed: u64, json: bool) -> io::Result<bool> {
         session.take_facts();
         session.take_outputs().iter().try_for_each(|output| print(output, json, &mut out))?;
         out.flush()?;
+    }
+    if digest {
+        eprintln!("{:016x}", session.world().digest());
     }
     Ok(session.shell().failures().is_empty())
 }
@@ -130,7 +136,7 @@ fn sweep(seeds: Range<u64>) -> io::Result<bool> {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Run { file, seed, json } => read(&file).and_then(|script| run(&script, seed, json)),
+        Command::Run { file, seed, json, digest } => read(&file).and_then(|script| run(&script, seed, json, digest)),
         Command::Check { files, seeds } => check(&files, seeds),
         Command::Sweep { seeds, from } => sweep(from..from.saturating_add(seeds)),
     };

@@ -43,9 +43,10 @@ function loadAssets() {
 }
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
+ * @template {"a" | "button" | "div" | "p" | "strong" | "textarea"} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 function create(tag, properties) {
   return Object.assign(document.createElement(tag), properties);

@@ -51,12 +51,8 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
             <div class="column">
                 <section class="card theatre" aria-label="Cluster">
                     if let Some((seats, notes)) = &page.stage {
-                        <div class="scene-frame">
-                            <div class="scene">
-                                <div class="stage" ref={&services.stage}><canvas /><canvas /><canvas />{ act.part(seats) }</div>
-                                { act.part(notes) }
-                            </div>
-                        </div>
+                        <div class="stage" ref={&services.stage}><canvas /><canvas /><canvas />{ act.part(seats) }</div>
+                        { act.part(notes) }
                     }
                     { act.part(&page.caption) }
                 </section>

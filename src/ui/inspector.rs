@@ -60,7 +60,7 @@ fn storage(anatomy: &Anatomy, act: &Act) -> Html {
             { term("Commit log", &anatomy.log_note) }
             <dd>
                 { for freed.chain(segments) }
-                if anatomy.segments.is_empty() { <span class="segment" /> }
+                if anatomy.segments.is_empty() { { text("span", "vacant", anatomy.without_log) } }
             </dd>
             { term("Memtable", &anatomy.memtable_note) }
             <dd>

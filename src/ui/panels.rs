@@ -207,5 +207,5 @@ fn history(history: &History, act: &Act) -> Html {
             </li>
         }
     });
-    html! { <>{ text("p", "lead", &history.lead) }<ol class="events">{ for lines }</ol></> }
+    html! { <><div class="statement">{ text("p", "lead", &history.lead) }{ act.button("", None, "Check for anomalies", Intent::Run("check".into())) }</div><ol class="events">{ for lines }</ol></> }
 }

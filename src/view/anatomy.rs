@@ -22,6 +22,8 @@ pub struct Anatomy {
     /// Segments that a flush has just freed.
     pub freed: u32,
     pub log_note: String,
+    /// What to say when no segment can be shown.
+    pub without_log: &'static str,
     pub keys: Vec<Key>,
     pub fill: f32,
     pub memtable_note: String,
@@ -100,6 +102,7 @@ impl Lens<'_> {
             let scale = |entries: u32| entries.div_ceil(segment.entries.div_ceil(MAX_TICKS).max(1));
             anatomy.segments.push((segment.id, scale(segment.entries - segment.unsynced), scale(segment.unsynced)));
         }
+        anatomy.without_log = "Every write is appended here first.";
         anatomy.log_note = match store.segments().iter().map(|segment| segment.unsynced).sum() {
             0 => "all synced".into(),
             unsynced => format!("{unsynced} unsynced"),
@@ -136,6 +139,7 @@ impl Lens<'_> {
                 all => format!("{MAX_FILES} of {all}"),
             },
             log_note: "on disk".into(),
+            without_log: "Waiting to be replayed.",
             memtable_note: "gone".into(),
             ..Anatomy::default()
         }

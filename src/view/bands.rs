@@ -13,6 +13,8 @@ pub struct Bands<'a> {
     pub replication: &'a Replication,
     /// Ranges of other nodes are dimmed.
     pub highlight: Option<NodeId>,
+    /// Is highlighted, though less so, when the ranges are too many to tell apart.
+    pub selected: Option<NodeId>,
     /// A key's token, marked with the walk to its replicas.
     pub key: Option<Token>,
 }
@@ -43,6 +45,8 @@ impl Bands<'_> {
     fn ranges(&self, picture: &mut Picture, layout: &Layout, movements: &[Movement]) {
         let partitioner = self.ring.partitioner();
         let roomy = self.ring.tokens().len() as f32 * 9.0 < layout.radius * TAU;
+        let highlight = self.highlight.or(self.selected.filter(|_| !roomy));
+        let dimmed = if self.highlight.is_some() { 0.14 } else { 0.3 };
         let mut start = None;
         for range in self.ring.ranges() {
             // A range narrower than a pixel is drawn as part of the next.
@@ -58,10 +62,10 @@ impl Bands<'_> {
             for (rank, &node) in replicas.iter().take(MAX_BANDS).enumerate() {
                 let (radius, thickness) = layout.band(rank);
                 let arc = Arc { radius, from: whole.from + gap, to: whole.to - gap, ..whole };
-                let lit = self.highlight.is_none_or(|chosen| chosen == node);
-                let opacity = if lit { 1.0 } else { 0.14 };
+                let lit = highlight.is_none_or(|chosen| chosen == node);
+                let opacity = if lit { 1.0 } else { dimmed };
                 if roomy {
-                    let corner = (5.0 * layout.scale).min(thickness / 2.0).min(length / 5.0);
+                    let corner = (5.0 * layout.scale).min(thickness / 2.0).min(length / 8.0);
                     picture.add(Form::Band { arc, thickness, corner }, Pen::Fill, Colour::of(node), opacity);
                 } else {
                     picture.add(Form::Arc(arc), Pen::Slab(thickness), Colour::of(node), opacity);
@@ -81,7 +85,7 @@ impl Bands<'_> {
         for movement in movements {
             let gainer = movement.after.iter().find(|node| !movement.before.contains(node));
             let arc = Form::Arc(arc_of(layout, self.ring.partitioner(), movement.range, radius));
-            picture.add(arc.clone(), Pen::Slab(thickness + 1.0), Colour::Surface, 0.72);
+            picture.add(arc.clone(), Pen::Slab(thickness + 1.0), Colour::Surface, 0.84);
             picture.add(arc, Pen::Hatch(thickness), gainer.map_or(Colour::Muted, |&node| Colour::of(node)), 1.0);
         }
     }

@@ -1,11 +1,10 @@
 //! The one sentence under the stage: what is happening, or else something to try.
 
 use super::intent::{Control, Intent};
-use super::sequence::paxos_step;
 use super::trace::Trace;
 use super::words::{clipped, count, duration, nodes};
 use crate::model::{ErrorKind, NodeId};
-use crate::node::{Admin, NodeEvent, ReplicaPlan};
+use crate::node::{Admin, NodeEvent, PaxosStep, ReplicaPlan};
 use crate::session::Session;
 use crate::shell::Record;
 use crate::sim::{Action, Outcome, Product, World};
@@ -35,6 +34,11 @@ impl Caption {
                 let forced = format!("{} --force", record.input.trim_end_matches(';'));
                 Caption::offering(format!("Cassandra refuses: {reason}"), "Force it", Intent::Run(forced))
             }
+            None if &*record.input == "add" && message.contains("strict consistency") => Caption::offering(
+                "Cassandra refuses: a new node must stream from the replicas that it relieves, and one of those is down.",
+                "Force it",
+                Intent::Run("add consistent=false".into()),
+            ),
             None => clipped(message, 170).into(),
         })
     }
@@ -52,7 +56,7 @@ impl Caption {
             return caption;
         } else if !world.network().cuts().is_empty() {
             return Caption::offering(
-                "The network is cut. Try a write at ONE and at QUORUM on each side, then heal it.",
+                "The network is cut. To send requests to one side, select a node there and open its More menu.",
                 "Heal",
                 Intent::Run("heal".into()),
             );
@@ -91,11 +95,19 @@ impl Caption {
     /// The followed request's present step, or how it ended.
     pub(super) fn of_request(trace: &Trace) -> Caption {
         let Some(coordinator) = trace.coordinator() else { return Caption::default() };
+        let is_paxos = trace.events().any(|(_, event)| matches!(event, NodeEvent::Paxos { .. }));
         match trace.outcome() {
             Some((time, outcome)) => ending(trace, coordinator, outcome, &duration(time - trace.started)),
-            None => trace.events().rev().find_map(|(_, event)| progress(coordinator, event)).unwrap_or_else(|| {
-                format!("The client sends the statement to {coordinator}, which will coordinate it.")
-            }),
+            None => trace
+                .events()
+                .rev()
+                .filter(|(_, event)| {
+                    !is_paxos || !matches!(event, NodeEvent::Reading { .. } | NodeEvent::Writing { .. })
+                })
+                .find_map(|(_, event)| progress(coordinator, event))
+                .unwrap_or_else(|| {
+                    format!("The client sends the statement to {coordinator}, which will coordinate it.")
+                }),
         }
         .into()
     }
@@ -146,12 +158,27 @@ fn progress(coordinator: NodeId, event: &NodeEvent) -> Option<String> {
         NodeEvent::ReadRepair { replica, .. } => {
             format!("The newest timestamp wins. {coordinator} repairs {replica} before it answers.")
         }
-        NodeEvent::Paxos { step, .. } => format!("{coordinator} runs a round of Paxos: {}.", paxos_step(*step)),
+        NodeEvent::Paxos { step, .. } => format!("{coordinator} {}", paxos_purpose(*step)),
         NodeEvent::Unavailable(plan) => {
             format!("{}, and {coordinator} believes that too few are up. It sends nothing.", needs(plan))
         }
         _ => return None,
     })
+}
+
+fn paxos_purpose(step: PaxosStep) -> &'static str {
+    match step {
+        PaxosStep::Prepare => "begins Paxos: it asks the replicas to promise to ignore any older ballot.",
+        PaxosStep::Preempted => "finds that a replica has promised a newer ballot. It backs off, and will try again.",
+        PaxosStep::FinishOther => "finds a proposal that another coordinator left unfinished, and finishes it first.",
+        PaxosStep::CatchUp => "sends the latest commit to the replicas that lack it.",
+        PaxosStep::Read => "has a quorum of promises, and reads the row to test the condition.",
+        PaxosStep::Propose => "finds that the condition holds, and proposes the write.",
+        PaxosStep::ProposeEmpty => {
+            "has nothing to write. It proposes that, so that no half-accepted proposal can surface later."
+        }
+        PaxosStep::Commit => "has a quorum that accepted, and commits the write.",
+    }
 }
 
 fn ending(trace: &Trace, coordinator: NodeId, outcome: &Outcome, took: &str) -> String {

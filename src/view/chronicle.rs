@@ -17,11 +17,13 @@ pub enum Kind {
     Topology,
     Fault,
     Skip,
+    /// Something that `check` found wrong in what clients were told.
+    Anomaly,
 }
 
 impl Kind {
     pub fn class(self) -> &'static str {
-        ["storage", "request", "topology", "fault", "skip"][self as usize]
+        ["storage", "request", "topology", "fault", "skip", "anomaly"][self as usize]
     }
 }
 
@@ -61,11 +63,19 @@ impl Chronicle {
     pub fn add(&mut self, line: Line) {
         if self.written_until.is_some_and(|until| line.time <= until) {
             return;
-        } else if self.lines.len() == MAX_LINES {
+        } else if self.lines.len() >= MAX_LINES {
             let older = &self.lines[..MAX_LINES - LINES_LISTED / 2];
             self.lines.remove(older.iter().position(|line| line.kind == Kind::Storage).unwrap_or(0));
         }
         self.lines.push(line);
+    }
+
+    /// Puts these in place of the anomalies found before.
+    pub fn set_anomalies(&mut self, anomalies: impl Iterator<Item = Line>) {
+        self.lines.retain(|line| line.kind != Kind::Anomaly);
+        for anomaly in anomalies {
+            self.lines.insert(self.lines.partition_point(|line| line.time <= anomaly.time), anomaly);
+        }
     }
 
     /// Forgets the future that acting at `time` has cut off.
@@ -93,7 +103,9 @@ impl Chronicle {
         let of_storage = |storage: bool| self.lines.iter().filter(move |line| (line.kind == Kind::Storage) == storage);
         for line in of_storage(false).chain(of_storage(true)) {
             let place = thousandths(line.time, end);
-            if line.kind == Kind::Skip || marks.iter().all(|(other, _)| place.abs_diff(*other) >= MARK_SPACING) {
+            if matches!(line.kind, Kind::Skip | Kind::Anomaly)
+                || marks.iter().all(|(other, _)| place.abs_diff(*other) >= MARK_SPACING)
+            {
                 marks.push((place, line.clone()));
             }
         }

@@ -10,6 +10,8 @@ pub struct Disc {
     /// Not yet, or no longer, a full member of the ring.
     pub transient: bool,
     pub selected: bool,
+    /// On the smaller side of a cut in the network.
+    pub fenced: bool,
     /// The memtable, as a share of the flush threshold.
     pub fill: f32,
     pub sstables: usize,
@@ -22,7 +24,7 @@ pub struct Disc {
 }
 
 /// From this radius on, a disc has room for its name, memtable, SSTables and status together.
-const LARGE: f32 = 38.0;
+const LARGE: f32 = 34.0;
 const MEDIUM: f32 = 24.0;
 const SMALL: f32 = 15.0;
 
@@ -36,6 +38,10 @@ impl Disc {
         let Seat { node, centre, radius } = *seat;
         let hue = if self.running { Colour::of(node) } else { Colour::Muted };
         let line = (radius * 0.045).clamp(1.0, 2.2);
+        if self.fenced {
+            picture.circle(centre, radius * 1.24, Pen::Fill, Colour::Danger, 0.1);
+            picture.circle(centre, radius * 1.24, Pen::Dashes(line * 0.7), Colour::Danger, 0.9);
+        }
         if self.selected && self.dial.is_none() {
             picture.circle(centre, dial_radius(radius) + 1.0, Pen::Fill, hue, 0.25);
         }
@@ -48,6 +54,9 @@ impl Disc {
             0.09
         };
         picture.circle(centre, radius, Pen::Fill, hue, if self.running { wash } else { 0.04 });
+        if radius < SMALL && self.alert == Some(Colour::Danger) {
+            picture.circle(centre, radius, Pen::Fill, Colour::Danger, 0.4);
+        }
         let solid = self.running && !self.transient;
         picture.circle(centre, radius, if solid { Pen::Line(line) } else { Pen::Dashes(line) }, hue, 1.0);
         if let Some((share, colour)) = self.dial {
@@ -57,7 +66,7 @@ impl Disc {
         }
 
         let row = |y: f32| centre + Point::new(0.0, radius * y);
-        let ink = if self.running { Colour::Ink } else { Colour::Muted };
+        let ink = if self.running || radius < SMALL { Colour::Ink } else { Colour::Muted };
         if radius >= LARGE {
             picture.text(row(-0.48), node.to_string(), radius * 0.32, true, ink);
             self.memtable(picture, row(-0.11), radius * 1.12, hue);

@@ -143,6 +143,7 @@ impl Player {
             "all",
             &[
                 ("Show the status", "nodetool status"),
+                ("Look for stale reads and lost writes", "check"),
                 ("Repair every range", "nodetool -h @ repair -pr"),
                 ("Drop data that moved away", "nodetool -h @ cleanup"),
                 ("Skip past the hint window", "skip 4h"),

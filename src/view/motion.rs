@@ -12,8 +12,9 @@ use crate::node::{Activity, NodeEvent, Verb};
 use crate::sim::{Event, Fact, Hop, Party, World};
 use crate::storage::StorageEvent;
 
-/// More streaks or flights than this at once would be a blur, so the rest go unmarked.
-const MAX_STREAKS: usize = 28;
+/// More streaks a second than this would be a blur, so the rest go unmarked. A few may come at once.
+const STREAK_RATE: f32 = 30.0;
+const STREAK_BURST: f32 = 8.0;
 const MAX_FLIGHTS: usize = 150;
 const MAX_MARKS: usize = 400;
 
@@ -42,8 +43,8 @@ impl Mark {
 #[derive(Clone, Debug, Default)]
 pub struct Marks {
     pub fading: Vec<(f32, Mark)>,
-    /// How many of them are streaks of gossip, and how many are other streaks and losses.
-    streaks: [usize; 2],
+    /// How much of the burst is used up, by gossip and by all else.
+    streaks: [f32; 2],
 }
 
 fn is_gossip(hop: &Hop) -> bool {
@@ -58,10 +59,10 @@ impl Marks {
     pub fn add(&mut self, mark: Mark) {
         if let Mark::Streak(hop) | Mark::Lost(hop) = &mark {
             let streaks = &mut self.streaks[usize::from(!is_gossip(hop))];
-            if *streaks >= MAX_STREAKS || hop.from == hop.to {
+            if *streaks >= STREAK_BURST || hop.from == hop.to {
                 return;
             }
-            *streaks += 1;
+            *streaks += 1.0;
         }
         self.fading.push((0.0, mark));
     }
@@ -85,13 +86,10 @@ impl Marks {
     }
 
     pub fn age(&mut self, seconds: f32) {
+        self.streaks = self.streaks.map(|used| (used - seconds * STREAK_RATE).max(0.0));
         self.fading.retain_mut(|(age, mark)| {
             *age += seconds;
-            let fades = *age < mark.life();
-            if let (Mark::Streak(hop) | Mark::Lost(hop), false) = (&mark, fades) {
-                self.streaks[usize::from(!is_gossip(hop))] -= 1;
-            }
-            fades
+            *age < mark.life()
         });
     }
 
@@ -149,7 +147,7 @@ impl Motion<'_> {
     fn streak(&mut self, hop: &Hop, share: f32, strength: f32) {
         let (head, colour, width) = match hop.verb {
             None => (share * 3.0, Colour::Ink, 1.6),
-            Some(verb) if verb.is_gossip() => (share * 1.5, Colour::Muted, 1.2),
+            Some(verb) if verb.is_gossip() => (share * 1.5, Colour::Muted, 1.5),
             Some(_) => (share * 2.2 - 0.7, colour(hop.to), 2.0),
         };
         let (tail, width) = (head - 0.5, width * self.unit());

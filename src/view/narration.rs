@@ -3,6 +3,7 @@
 use super::chronicle::{Kind, Line};
 use super::shape::Colour;
 use super::words::{Tone, clipped, count, duration, nodes, percent, size};
+use crate::check::Anomaly;
 use crate::gossip::Status;
 use crate::model::{NodeId, Replication, Span, Time};
 use crate::node::NodeEvent;
@@ -206,7 +207,12 @@ fn storage(node: NodeId, event: &StorageEvent, world: &World) -> Option<News> {
     })
 }
 
-/// The faults that leave no fact of their own.
+pub fn anomaly(anomaly: &Anomaly, world: &World) -> Line {
+    let text = format!("{}: {} Cause: {}", anomaly.kind.name(), clipped(&anomaly.subject.text, 90), anomaly.cause);
+    line(anomaly.subject.time, None, (Kind::Anomaly, Tone::Bad, text), world)
+}
+
+/// The faults that no node reports.
 pub fn fault(action: &Action, statement: &str) -> Option<News> {
     let statement = clipped(statement, 60);
     let text = match action {

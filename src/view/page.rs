@@ -148,7 +148,10 @@ impl Player {
     pub(super) fn caption(&self) -> Caption {
         match (&self.news, self.recent_request()) {
             (_, Some(trace)) if self.pace.mode == Mode::Following => Caption::of_request(trace),
-            (Some((news, _)), _) => news.clone(),
+            (Some((news, _)), _) => match self.world().queued_joins().count() {
+                0 => news.clone(),
+                waiting => Caption { text: format!("{} ({waiting} more to join in turn.)", news.text), ..news.clone() },
+            },
             (None, Some(trace)) => Caption::of_request(trace),
             (None, None) => Caption::of_state(
                 self.session(),

@@ -17,6 +17,7 @@ use super::trace::Trace;
 use super::transcript::Transcript;
 use super::versions::Remains;
 use super::words::{Tone, clipped};
+use crate::check::Report;
 use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Time};
 use crate::node::NodeEvent;
 use crate::session::{JobId, Lane, Output, Session};
@@ -27,6 +28,8 @@ use crate::sim::{Event, Fact, World};
 pub(super) const SLICE: u64 = 512;
 /// A longer script is played without slowing down for each of its requests.
 const MAX_FOLLOWED: usize = 8;
+/// Only the latest are marked; the console has the count.
+const MAX_ANOMALIES: usize = 20;
 /// Seconds for which a piece of news stays in the caption.
 pub(super) const NEWS: f32 = 7.0;
 
@@ -243,6 +246,14 @@ impl Player {
         let Output::Finished(job, record) = output else { return };
         if let Some((_, records)) = self.unpaced.as_mut().filter(|(unpaced, _)| unpaced == job) {
             records.push(record.clone());
+        }
+        if record.input.trim_end_matches(';').eq_ignore_ascii_case("check") {
+            let (session, chronicle) = (&self.run.session, &mut self.run.chronicle);
+            let anomalies = Report::of(session.history(), session.world()).anomalies;
+            chronicle.set_anomalies(
+                anomalies.iter().rev().take(MAX_ANOMALIES).map(|found| narration::anomaly(found, session.world())),
+            );
+            self.news = Some((record.text.lines().next().unwrap_or_default().to_string().into(), NEWS));
         }
         let is_followed = self.trace.as_ref().is_some_and(|trace| trace.ticket == record.ticket);
         if let Some(caption) = Caption::of_failure(record).filter(|_| !is_followed) {

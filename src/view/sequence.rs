@@ -145,7 +145,7 @@ fn node_phrase(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {
     Some((plain, Tone::Plain))
 }
 
-pub fn paxos_step(step: PaxosStep) -> &'static str {
+fn paxos_step(step: PaxosStep) -> &'static str {
     match step {
         PaxosStep::Prepare => "prepare",
         PaxosStep::Preempted => "preempted by a higher ballot",

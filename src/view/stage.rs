@@ -26,7 +26,8 @@ pub type Repaint = [Option<Picture>; 3];
 struct Subject {
     ring: Rc<Ring>,
     replication: Replication,
-    highlight: Option<NodeId>,
+    /// The node under the pointer, and the selected one.
+    highlight: [Option<NodeId>; 2],
     key: Option<Token>,
 }
 
@@ -111,7 +112,7 @@ impl Stage {
 
     fn ring(&mut self, Scene { world, focus, .. }: &Scene) -> Option<Picture> {
         let (ring, replication) = (focus.ring(world), focus.replication(world));
-        let (highlight, key) = (focus.hover, focus.decorated(world).ok().map(|key| key.token));
+        let (highlight, key) = ([focus.hover, focus.node], focus.decorated(world).ok().map(|key| key.token));
         let reseated = self.seat(world, replication.factor());
         let old =
             self.subject.replace(Subject { ring: ring.clone(), replication: replication.clone(), highlight, key });
@@ -128,7 +129,8 @@ impl Stage {
             }
         }
         let same = same_ring && !reseated && old.is_some_and(|old| (old.highlight, old.key) == (highlight, key));
-        (!same).then(|| Bands { ring, replication, highlight, key }.draw(&self.layout))
+        (!same)
+            .then(|| Bands { ring, replication, highlight: focus.hover, selected: focus.node, key }.draw(&self.layout))
     }
 
     fn nodes(&self, scene: &Scene, layout: &Layout) -> Picture {

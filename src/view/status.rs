@@ -79,6 +79,7 @@ pub fn disc(machine: &Machine, world: &World, focus: &Focus, passing: &Passing) 
         running: store.is_some(),
         transient: focus.ring(world).member(id).is_none_or(|member| member.state != MemberState::Normal),
         selected: focus.node == Some(id),
+        fenced: is_fenced(world, id),
         fill: store.zip(table).map_or(0.0, |(store, table)| store.fill(table) as f32),
         sstables: store
             .zip(table)
@@ -104,9 +105,17 @@ pub fn disc(machine: &Machine, world: &World, focus: &Focus, passing: &Passing) 
     disc
 }
 
+/// Whether a cut parts the node from at least as many nodes as stay with it.
+fn is_fenced(world: &World, id: NodeId) -> bool {
+    let network = world.network();
+    let parted = |other: &&Machine| network.is_cut(id, other.id) || network.is_cut(other.id, id);
+    !network.cuts().is_empty() && 2 * world.machines().filter(parted).count() >= world.machines().count()
+}
+
 fn suspected(machine: &Machine, Suspicion { phi, threshold, convicted, .. }: Suspicion) -> Vec<String> {
     match machine.halted() {
         Some((Halt::Stop, _)) if convicted => vec!["stopped".into(), "down".into()],
+        None if convicted => vec!["seen as down".into(), "suspect".into()],
         _ if convicted => vec!["marked down".into(), "down".into()],
         _ => vec![format!("φ {phi:.1} of {threshold:.0}"), format!("φ {phi:.1}")],
     }
@@ -142,6 +151,8 @@ fn doing(machine: &Machine, node: &Node, world: &World, passing: &Passing) -> (V
         notable(if passing.compacted { "compacted" } else { "compacting" })
     } else if passing.flushed || store.flush_progress().is_some() {
         notable(if passing.flushed { "flushed" } else { "flushing" })
+    } else if is_fenced(world, machine.id) {
+        (vec!["cut off".into()], Some(Colour::Danger))
     } else if world.network().slowness(machine.id) > Span::ZERO {
         (vec!["slow".into()], Some(Colour::Danger))
     } else if hints > 0 {

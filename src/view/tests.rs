@@ -167,7 +167,8 @@ fn a_followed_request_slows_time_and_shows_no_reply_before_its_request() {
         rows = sequence.steps.len();
         sequence.tone == words::Tone::Good
     });
-    assert!(seconds > 1.0 && screen.world().time() - started < Span::millis(3), "{seconds} s");
+    let (answered, _) = screen.player.trace.as_ref().unwrap().outcome().unwrap();
+    assert!(seconds > 1.0 && answered - started < Span::millis(3), "{seconds} s");
     screen.until(3.0, |screen| screen.player.pace.mode == Mode::Steady);
     assert!(screen.player.caption().text.contains("QUORUM needs 2 of 3"));
     let transcript = screen.page().console.unwrap();
@@ -284,7 +285,7 @@ fn what_is_written_on_a_node_stays_inside_it() {
 }
 
 #[test]
-fn every_menu_item_and_offer_is_understood() {
+fn every_menu_item_is_understood() {
     use intent::MenuId::*;
     for cluster in [
         "cluster nodes=4 num_tokens=1",
@@ -306,7 +307,8 @@ fn every_menu_item_and_offer_is_understood() {
                 continue;
             };
             let records = probe.session().clone().exec(&text);
-            let refused = |kind| kind == "Refused" && !rest.is_empty();
+            // With a node down, the cluster may well turn down what it has understood.
+            let refused = |kind| ["Refused", "WriteTimeout", "ReadTimeout"].contains(&kind) && !rest.is_empty();
             assert!(
                 records.iter().all(|record| record.error.as_ref().is_none_or(|error| refused(error.kind))),
                 "{text}: {records:?}"
