@@ -1,5 +1,6 @@
 //! The console: the transcript, and a prompt with history, completion, multi-line input and files.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::{JsValue, closure::Closure};
@@ -24,7 +25,13 @@ pub struct Props {
 pub struct Console {
     field: NodeRef,
     picker: NodeRef,
-    draft: String,
+    /// Shared with the listeners. Yew may put off a message, and by then a key's default can no longer be prevented.
+    prompt: Rc<RefCell<Prompt>>,
+    large: bool,
+}
+
+#[derive(Default)]
+struct Prompt {
     /// What has been typed, oldest first, and how far back the arrow keys have gone.
     history: Vec<String>,
     recalled: usize,
@@ -32,61 +39,89 @@ pub struct Console {
     unsent: String,
     /// What Tab found, until the next edit.
     choices: String,
-    large: bool,
 }
 
 pub enum Message {
     Edited,
-    Key(KeyboardEvent),
     Resize,
 }
 
-impl Console {
+impl Prompt {
     /// Tells whether the key was the console's.
     fn press(&mut self, event: &KeyboardEvent, field: &HtmlTextAreaElement, act: &Act) -> bool {
-        let on_one_line = !self.draft.contains('\n') || self.recalled > 0;
+        let draft = field.value();
+        let is_ready = || !is_unfinished(&draft) || draft.ends_with('\n') || event.ctrl_key();
+        let can_go_back = (!draft.contains('\n') || self.recalled > 0) && self.recalled < self.history.len();
         match event.key().as_str() {
-            _ if event.is_composing() => return false,
-            "Enter"
-                if !event.shift_key()
-                    && (!is_unfinished(&self.draft) || self.draft.ends_with('\n') || event.ctrl_key()) =>
-            {
-                let text = std::mem::take(&mut self.draft);
-                if !text.trim().is_empty() {
-                    self.history.retain(|earlier| *earlier != text);
-                    self.history.push(text.clone());
-                    act.0.emit(Intent::Type(text));
+            _ if event.is_composing() || event.shift_key() => return false,
+            "Enter" if is_ready() => {
+                if !draft.trim().is_empty() {
+                    self.history.retain(|earlier| *earlier != draft);
+                    self.history.push(draft.clone());
+                    act.0.emit(Intent::Type(draft));
                 }
                 self.recalled = 0;
+                field.set_value("");
             }
             // With nothing to complete, Tab moves the focus as it does anywhere.
-            "Tab" if !event.shift_key() && !self.draft.is_empty() => {
-                let units: Vec<u16> = self.draft.encode_utf16().collect();
-                let cursor = field
-                    .selection_start()
-                    .ok()
-                    .flatten()
-                    .map_or(units.len(), |cursor| units.len().min(cursor as usize));
-                act.0.emit(Intent::Complete(
-                    String::from_utf16_lossy(&units[..cursor]),
-                    String::from_utf16_lossy(&units[cursor..]),
-                ));
-                return true;
+            "Tab" if !draft.is_empty() => {
+                let units: Vec<u16> = draft.encode_utf16().collect();
+                let cursor = field.selection_start().ok().flatten().unwrap_or(u32::MAX);
+                let (before, after) = units.split_at(units.len().min(cursor as usize));
+                act.0.emit(Intent::Complete(String::from_utf16_lossy(before), String::from_utf16_lossy(after)));
             }
-            "ArrowUp" if on_one_line && self.recalled < self.history.len() => self.recall(self.recalled + 1),
-            "ArrowDown" if self.recalled > 0 => self.recall(self.recalled - 1),
+            "ArrowUp" if can_go_back => field.set_value(self.recall(self.recalled + 1, draft)),
+            "ArrowDown" if self.recalled > 0 => field.set_value(self.recall(self.recalled - 1, draft)),
             _ => return false,
         }
-        field.set_value(&self.draft);
         self.choices.clear();
         true
     }
 
-    fn recall(&mut self, back: usize) {
+    fn recall(&mut self, back: usize, draft: String) -> &str {
         if std::mem::replace(&mut self.recalled, back) == 0 {
-            self.unsent = std::mem::take(&mut self.draft);
+            self.unsent = draft;
         }
-        self.draft = self.history.get(self.history.len() - back).unwrap_or(&self.unsent).clone();
+        self.history.get(self.history.len() - back).unwrap_or(&self.unsent)
+    }
+}
+
+impl Console {
+    fn draft(&self) -> String {
+        self.field.cast::<HtmlTextAreaElement>().map(|field| field.value()).unwrap_or_default()
+    }
+
+    fn field(&self, context: &Context<Self>) -> Html {
+        let (prompt, act, link) = (self.prompt.clone(), context.props().act.clone(), context.link().clone());
+        let onkeydown = move |event: KeyboardEvent| {
+            let taken = prompt.borrow_mut().press(&event, &event.target_unchecked_into(), &act);
+            if taken {
+                event.prevent_default();
+                link.send_message(Message::Edited);
+            }
+        };
+        let prompt = self.prompt.clone();
+        let oninput = context.link().callback(move |_| {
+            let mut prompt = prompt.borrow_mut();
+            (prompt.recalled, prompt.choices) = (0, String::new());
+            Message::Edited
+        });
+        html! {
+            <div>
+                <pre aria-hidden="true">{ coloured(&self.draft()) }{ "\u{200b}" }</pre>
+                <textarea
+                    id="draft"
+                    ref={&self.field}
+                    aria-label="Console input"
+                    placeholder="CQL, nodetool, help …"
+                    spellcheck="false"
+                    autocapitalize="off"
+                    autocomplete="off"
+                    {oninput}
+                    {onkeydown}
+                />
+            </div>
+        }
     }
 }
 
@@ -98,27 +133,20 @@ impl Component for Console {
         Console::default()
     }
 
-    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let Some(field) = self.field.cast::<HtmlTextAreaElement>() else { return false };
-        match message {
-            Message::Edited => (self.draft, self.recalled, self.choices) = (field.value(), 0, String::new()),
-            Message::Key(event) if self.press(&event, &field, &context.props().act) => event.prevent_default(),
-            Message::Key(_) => return false,
-            Message::Resize => self.large = !self.large,
-        }
+    fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
+        self.large ^= matches!(message, Message::Resize);
         true
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
         let completed = &context.props().transcript.completed;
         let is_new = completed.as_ref().map(Rc::as_ptr) != old.transcript.completed.as_ref().map(Rc::as_ptr);
-        let fresh = completed.as_ref().filter(|completed| is_new && completed.draft == self.draft);
+        let fresh = completed.as_ref().filter(|completed| is_new && completed.draft == self.draft());
         if let Some((completed, field)) = fresh.zip(self.field.cast::<HtmlTextAreaElement>()) {
-            (self.draft, self.choices) =
-                (format!("{}{}", completed.before, completed.after), completed.choices.clone());
             let cursor = completed.before.encode_utf16().count() as u32;
-            field.set_value(&self.draft);
+            field.set_value(&format!("{}{}", completed.before, completed.after));
             let _ = field.set_selection_range(cursor, cursor);
+            self.prompt.borrow_mut().choices = completed.choices.clone();
         }
         true
     }
@@ -126,6 +154,7 @@ impl Component for Console {
     fn view(&self, context: &Context<Self>) -> Html {
         let (Props { transcript, act }, link) = (context.props(), context.link());
         let exchange = |exchange: &Rc<Exchange>| html! { <div key={exchange.number}>{ act.part(exchange) }</div> };
+        let choices = self.prompt.borrow().choices.clone();
         let (dropped, picked, picker) = (act.clone(), act.clone(), self.picker.clone());
         let ondrop = move |event: DragEvent| {
             if let Some(files) = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0)
@@ -147,25 +176,10 @@ impl Component for Console {
                 <div class="follow" tabindex="0" role="log" aria-label="Transcript">
                     <div>{ for transcript.exchanges.iter().map(exchange) }</div>
                 </div>
-                if !self.choices.is_empty() { <p class="choices" role="status">{ self.choices.clone() }</p> }
+                if !choices.is_empty() { <p class="choices" role="status">{ choices }</p> }
                 <div class="prompt">
                     <label for="draft">{ transcript.prompt.trim_end().to_string() }</label>
-                    <div class="draft">
-                        <div>
-                            <pre aria-hidden="true">{ coloured(&self.draft) }{ "\u{200b}" }</pre>
-                            <textarea
-                                id="draft"
-                                ref={&self.field}
-                                aria-label="Console input"
-                                placeholder="CQL, nodetool, crash n3 …"
-                                spellcheck="false"
-                                autocapitalize="off"
-                                autocomplete="off"
-                                oninput={link.callback(|_| Message::Edited)}
-                                onkeydown={link.callback(Message::Key)}
-                            />
-                        </div>
-                    </div>
+                    <div class="draft">{ self.field(context) }</div>
                     if transcript.cancellable { { act.button("", None, "Cancel", Intent::Cancel) } }
                     <input type="file" multiple=true hidden=true ref={&self.picker} {onchange} />
                     { square("", icons::FILE, "Pick a file for SOURCE or COPY", pick) }

@@ -199,14 +199,17 @@ impl Cluster {
     }
 
     fn read_inbox(&mut self) {
-        let Inbox { intents, resized } = self.inbox.take();
+        let Inbox { mut intents, resized } = self.inbox.take();
+        // Dragging the timeline asks for more moments than there are frames to show them in.
+        intents.reverse();
+        intents.dedup_by(|earlier, later| matches!((earlier, later), (Intent::Seek(_), Intent::Seek(_))));
         if resized {
             self.fit();
         }
         if resized || !intents.is_empty() {
             self.last_refresh = None;
         }
-        for intent in intents {
+        for intent in intents.into_iter().rev() {
             self.player.apply(intent);
         }
         self.hand_over();

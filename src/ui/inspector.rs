@@ -103,7 +103,7 @@ fn sstable(file: &File, act: &Act) -> Html {
             onclick={act.on(Intent::Open(Some(file.generation)))}
         >
             { text("b", "", &format!("nb-{}", file.generation)) }
-            { text("span", "quiet", &file.summary) }
+            { if file.damaged { text("strong", "bad", "corrupt") } else { text("span", "quiet", &file.summary) } }
             { file.probe.map_or_else(|| bits(&file.bits, &[]), |answer| text("strong", "", answer)) }
             { for inputs.iter().enumerate().map(input) }
         </button>

@@ -11,6 +11,8 @@ const MAX_SEGMENTS: usize = 12;
 const MAX_TICKS: u32 = 16;
 const MAX_KEYS: usize = 16;
 const MAX_FILES: usize = 40;
+/// Larger files are not checksummed at every refresh.
+const MAX_CHECKED_BYTES: u64 = 64 << 10;
 const MAX_PARTITIONS: usize = 100;
 /// How many of a bloom filter's bits are shown on a closed SSTable, and on an open one.
 const BITS: [usize; 2] = [16, 160];
@@ -54,6 +56,8 @@ pub struct File {
     /// What the followed read made of this file.
     pub probe: Option<&'static str>,
     pub compacting: bool,
+    /// A checksum fails.
+    pub damaged: bool,
     pub arrival: Option<Arrival>,
 }
 
@@ -122,6 +126,9 @@ impl Lens<'_> {
             anatomy.files.iter_mut().for_each(|file| file.compacting = compaction.inputs.contains(&file.generation));
         }
         anatomy.rule = self.finding(held).unwrap_or_else(|| self.strategy(held));
+        if !held.snapshots().is_empty() {
+            anatomy.rule += &format!(" {} kept.", count(held.snapshots().len(), "snapshot"));
+        }
         anatomy
     }
 
@@ -187,6 +194,7 @@ impl Lens<'_> {
                 Probe::Superseded => "too old to matter",
             }),
             compacting: false,
+            damaged: file.bytes() < MAX_CHECKED_BYTES && file.is_damaged(),
             arrival: self.events.iter().find_map(|event| self.arrival(event, file.generation)),
         }
     }

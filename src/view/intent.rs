@@ -67,6 +67,7 @@ impl Tab {
 pub enum MenuId {
     Consistency,
     Data,
+    Table,
     Faults,
     Cluster,
     Node,

@@ -4,10 +4,19 @@ use super::commands::{Sample, scene};
 use super::intent::{Control, Intent, Item, Menu, MenuId};
 use super::pace::rate_text;
 use super::player::Player;
-use crate::model::Consistency;
+use super::words::count;
+use crate::cql::{Quoted, StringLiteral};
+use crate::model::{CompactionClass, Consistency, Replication, Table};
 use crate::sim::{Machine, literal};
+use crate::storage::SyncMode;
 
 const SPEEDS: [f64; 6] = [0.001, 0.25, 1.0, 4.0, 20.0, 100.0];
+const STRATEGIES: [(&str, &str, CompactionClass); 4] = [
+    ("Size-tiered", "SizeTiered", CompactionClass::SizeTiered),
+    ("Leveled", "Leveled", CompactionClass::Leveled),
+    ("Time-window", "TimeWindow", CompactionClass::TimeWindow),
+    ("Unified", "Unified", CompactionClass::Unified),
+];
 const SCENES: [(&str, &str); 6] = [
     ("3 nodes, one token each", "cluster nodes=3 num_tokens=1"),
     ("6 nodes in three racks", "cluster nodes=6 racks=3 num_tokens=4"),
@@ -29,9 +38,11 @@ fn each(name: &str, items: &[(&str, &str)]) -> Vec<Item> {
 impl Player {
     pub(super) fn menu(&self, id: MenuId, label: &str) -> Menu {
         let selected = self.focus.node.and_then(|node| self.world().machine(node));
+        let no_table = || vec![Item::Heading("There is no table yet")];
         let items = (self.open_menu == Some(id)).then(|| match id {
             MenuId::Consistency => self.levels(),
-            MenuId::Data => self.data(),
+            MenuId::Data => self.focus.table.as_ref().map_or_else(no_table, |table| self.data(table)),
+            MenuId::Table => self.focus.table.as_ref().map_or_else(no_table, |table| self.settings(table)),
             MenuId::Faults => self.faults(selected),
             MenuId::Cluster => self.cluster(),
             MenuId::Node => selected.map_or_else(Vec::new, |machine| self.operations(machine)),
@@ -53,8 +64,7 @@ impl Player {
         [Item::Heading("Consistency level")].into_iter().chain(levels).collect()
     }
 
-    fn data(&self) -> Vec<Item> {
-        let Some(table) = &self.focus.table else { return vec![Item::Heading("There is no table yet")] };
+    fn data(&self, table: &Table) -> Vec<Item> {
         let name = literal::name_of(table);
         let mut items = vec![Item::Heading("Follow a statement")];
         let samples = [
@@ -63,6 +73,17 @@ impl Player {
             ("Send a logged batch", Sample::Batch),
         ];
         items.extend(samples.into_iter().filter_map(|(label, sample)| Some(run(label, self.sample(sample).ok()?))));
+        items.extend(self.sample(Sample::Read).map(|select| {
+            run("Look it up at SERIAL", format!("CONSISTENCY SERIAL\n{select}\nCONSISTENCY {}", self.level()))
+        }));
+        let visits = format!("{}.visits", Quoted(&table.keyspace));
+        items.push(run(
+            "Add to a counter",
+            format!(
+                "CREATE TABLE IF NOT EXISTS {visits} (page text PRIMARY KEY, hits counter);\n\
+                 UPDATE {visits} SET hits = hits + 1 WHERE page = 'home';"
+            ),
+        ));
         items.push(run("Scan the ring", format!("SELECT * FROM {name} LIMIT 10;")));
         items.push(Item::Heading("Background traffic"));
         items.extend(each(
@@ -74,17 +95,76 @@ impl Player {
                 ("With deletes", "traffic @ rate=10 reads=20 deletes=30 keys=48"),
             ],
         ));
-        let tables = self.world().schema().tables();
-        if tables.len() > 1 {
+        items
+    }
+
+    fn settings(&self, table: &Table) -> Vec<Item> {
+        let (world, name, mut items) = (self.world(), literal::name_of(table), Vec::new());
+        if world.schema().tables().len() > 1 {
             items.push(Item::Heading("Table shown"));
-            items.extend(tables.map(|other| {
-                Item::Choice(
-                    Control::new(format!("{}.{}", other.keyspace, other.name), Intent::Table(other.id)),
-                    other.id == table.id,
-                )
+            items.extend(world.schema().tables().map(|other| {
+                let label = format!("{}.{}", other.keyspace, other.name);
+                Item::Choice(Control::new(label, Intent::Table(other.id)), other.id == table.id)
             }));
         }
+        items.push(Item::Heading("Replication factor"));
+        let replication = self.focus.replication(world);
+        let mut datacenters: Vec<&str> = Vec::new();
+        for machine in world.machines() {
+            datacenters.extend(Some(&*machine.location.datacenter).filter(|name| !datacenters.contains(name)));
+        }
+        for factor in [1, 2, 3, 5] {
+            let options = match replication {
+                Replication::NetworkTopology(_) => {
+                    datacenters.iter().fold("'NetworkTopologyStrategy'".into(), |all, name| {
+                        format!("{all}, {}: {factor}", StringLiteral(name))
+                    })
+                }
+                _ => format!("'SimpleStrategy', 'replication_factor': {factor}"),
+            };
+            let script =
+                format!("ALTER KEYSPACE {} WITH replication = {{'class': {options}}};", Quoted(&table.keyspace));
+            let in_force = datacenters.iter().all(|name| replication.factor_in(name) == factor);
+            items.push(Item::Choice(Control::run(count(factor.into(), "replica"), script), in_force));
+        }
+        items.push(Item::Heading("Compaction"));
+        items.extend(STRATEGIES.map(|(label, name_of_class, class)| {
+            let script =
+                format!("ALTER TABLE {name} WITH compaction = {{'class': '{name_of_class}CompactionStrategy'}};");
+            Item::Choice(Control::run(label, script), class == table.params.compaction.class)
+        }));
+        items.push(Item::Heading("Commit log sync"));
+        let sync = world.machines().next().map(|machine| machine.config.store.commitlog_sync);
+        items.extend([("periodic", SyncMode::Periodic), ("group", SyncMode::Group), ("batch", SyncMode::Batch)].map(
+            |(label, mode)| {
+                Item::Choice(Control::run(label, format!("config commitlog_sync {label}")), sync == Some(mode))
+            },
+        ));
         items
+    }
+
+    /// What can be done to the files of the table shown, on a running node.
+    fn files(&self, machine: &Machine) -> Option<Vec<Item>> {
+        let table = self.focus.table.as_ref()?;
+        let held = machine.node()?.store().table(table.id)?;
+        let (node, tool) = (machine.id, format!("nodetool -h {}", machine.id));
+        let mut items = vec![
+            Item::Heading("Its files"),
+            run("Compact", format!("{tool} compact")),
+            run("Clean up", format!("{tool} cleanup")),
+        ];
+        items.push(run("Take a snapshot", format!("{tool} snapshot -t backup{}", held.snapshots().len() + 1)));
+        items.extend(held.snapshots().last().map(|snapshot| {
+            run(
+                "Restore the snapshot",
+                format!("{tool} refresh {} {} --snapshot {}", table.keyspace, table.name, snapshot.tag),
+            )
+        }));
+        if !held.sstables().is_empty() {
+            items.push(run("Corrupt an SSTable", format!("corrupt {node} {}", literal::name_of(table))));
+            items.push(run("Scrub", format!("{tool} scrub")));
+        }
+        Some(items)
     }
 
     fn faults(&self, selected: Option<&Machine>) -> Vec<Item> {
@@ -100,6 +180,7 @@ impl Player {
                     ("Make it slow", "slow @ 200ms"),
                     ("Put its clock back", "skew @ -30s"),
                     ("Cut it off from the others", "partition @"),
+                    ("Drop all that it sends", "cut @ -> all"),
                     ("Lose the writes sent to it", "lose MUTATION_REQ to @"),
                 ],
             ));
@@ -122,18 +203,19 @@ impl Player {
                 ));
             }
         }
+        items.push(run("Put the client's clock ahead", "skew client +30s"));
         items.push(run("Lose some of all messages", "lose all 20%"));
         items.push(match world.nodes().all(|node| node.config().hinted_handoff_enabled) {
             true => run("Turn hints off", "nodetool -h all disablehandoff"),
             false => run("Turn hints on", "nodetool -h all enablehandoff"),
         });
+        let skews = world.machines().map(|machine| machine.skew).chain([self.session().shell().settings(world).skew]);
+        let skewed = { skews }.any(|skew| skew.0 != 0);
         items.extend([Item::Heading("Mend"), run("Heal the network", "heal")]);
         items.extend(
             world.machines().any(|machine| machine.node().is_none()).then(|| run("Bring every node back", "start all")),
         );
-        items.extend(
-            world.machines().any(|machine| machine.skew.0 != 0).then(|| run("Set every clock right", "skew all 0s")),
-        );
+        items.extend(skewed.then(|| run("Set every clock right", "skew all 0s\nskew client 0s")));
         items
     }
 
@@ -146,6 +228,8 @@ impl Player {
                 ("Look for stale reads and lost writes", "check"),
                 ("Repair every range", "nodetool -h @ repair -pr"),
                 ("Drop data that moved away", "nodetool -h @ cleanup"),
+                ("Join a node without its data", "add auto_bootstrap=false"),
+                ("Join one in a second datacenter", "add dc=west auto_bootstrap=false"),
                 ("Skip past the hint window", "skip 4h"),
                 ("Skip past gc_grace", "skip 11d"),
             ],
@@ -174,9 +258,8 @@ impl Player {
         let mut items = each(
             &name,
             &[
-                ("Compact", "nodetool -h @ compact"),
                 ("Repair", "nodetool -h @ repair"),
-                ("Clean up", "nodetool -h @ cleanup"),
+                ("Rebuild from other replicas", "nodetool -h @ rebuild"),
                 ("Show its gossip", "nodetool -h @ gossipinfo"),
             ],
         );
@@ -192,6 +275,7 @@ impl Player {
                 run("Move it", format!("nodetool -h {name} move -- {}", ring.partitioner().midpoint(range)))
             }));
         }
+        items.extend(self.files(machine).unwrap_or_default());
         items
     }
 }

@@ -162,7 +162,12 @@ impl Player {
     }
 
     fn toolbar(&self, views: &Views) -> Toolbar {
-        let menus = [(MenuId::Data, "Data"), (MenuId::Faults, "Faults"), (MenuId::Cluster, "Cluster")];
+        let menus = [
+            (MenuId::Data, "Data"),
+            (MenuId::Table, "Table"),
+            (MenuId::Faults, "Faults"),
+            (MenuId::Cluster, "Cluster"),
+        ];
         Toolbar {
             can_add: views.full || views.ring,
             key: self.focus.table.as_ref().map(|_| self.focus.key.clone()),

@@ -68,6 +68,7 @@ impl Player {
         let scene = Scene {
             world: self.run.session.world(),
             focus: &self.focus,
+            client_skew: self.session().shell().settings(self.world()).skew,
             request: self.trace.as_ref().filter(|_| opacity > 0.0).map(|trace| (trace, opacity)),
             pace: self.playing.then_some(&self.pace),
         };

@@ -10,7 +10,8 @@ use super::pace::Pace;
 use super::shape::{Colour, Pen, Picture, Point};
 use super::status::{self, Passing};
 use super::trace::Trace;
-use crate::model::{Location, NodeId, Replication, Token};
+use super::words::duration;
+use crate::model::{Location, NodeId, Replication, Span, Token};
 use crate::ring::Ring;
 use crate::sim::World;
 use crate::storage::StorageEvent;
@@ -35,6 +36,7 @@ struct Subject {
 pub struct Scene<'a> {
     pub world: &'a World,
     pub focus: &'a Focus,
+    pub client_skew: Span,
     /// With its opacity, which falls once it is over.
     pub request: Option<(&'a Trace, f32)>,
     /// `None` while paused.
@@ -149,7 +151,13 @@ impl Stage {
         }
         picture.circle(layout.centre, layout.client_radius, Pen::Fill, Colour::Raised, 1.0);
         picture.circle(layout.centre, layout.client_radius, Pen::Line(1.0), Colour::Muted, 0.6);
-        picture.text(layout.centre, "client", (layout.client_radius * 0.4).max(10.0), true, Colour::Ink);
+        let (size, skew) = ((layout.client_radius * 0.4).max(10.0), scene.client_skew);
+        let lift = Point::new(0.0, if skew == Span::ZERO { 0.0 } else { size * 0.5 });
+        picture.text(layout.centre - lift, "client", size, true, Colour::Ink);
+        if skew != Span::ZERO {
+            let text = format!("{}{}", if skew.0 < 0 { "−" } else { "+" }, duration(Span(skew.0.abs())));
+            picture.text(layout.centre + lift * 1.2, text, size * 0.75, true, Colour::Danger);
+        }
         picture
     }
 

@@ -296,7 +296,7 @@ fn every_menu_item_is_understood() {
             cluster.split_once("\ncrash").map_or((cluster, String::new()), |(a, b)| (a, format!("\ncrash{b}")));
         let script = commands::scene(declared) + &rest;
         let mut probe = Screen::new(&script).player;
-        let items = [Consistency, Data, Faults, Cluster, Node].map(|id| {
+        let items = [Consistency, Data, Table, Faults, Cluster, Node].map(|id| {
             probe.open_menu = Some(id);
             probe.menu(id, "").items.unwrap()
         });
@@ -324,7 +324,7 @@ fn random_clicks_and_seeks_never_panic() {
         let (mut screen, mut random) = (Screen::new(""), Random::new(seed, "clicks", 0));
         for _ in 0..250 {
             let (node, menu) =
-                (NodeId(1 + random.below(8) as u16), *random.pick(&[Consistency, Data, Faults, Node]).unwrap());
+                (NodeId(1 + random.below(8) as u16), *random.pick(&[Consistency, Data, Table, Faults, Node]).unwrap());
             screen.player.open_menu = Some(menu);
             let from_menu = match random.pick(&screen.player.menu(menu, "").items.unwrap()) {
                 Some(Item::Action(control) | Item::Choice(control, _)) => control.intent.clone(),
