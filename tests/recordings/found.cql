@@ -34,3 +34,24 @@ run 5s
 SELECT * FROM i WHERE v = 1 AND w IN (1, 2) ALLOW FILTERING;
 -- With token(), IN on part of the partition key is only a filter.
 SELECT * FROM i WHERE token(p, q) > 0 AND p IN (1, 2) AND v = 1 ALLOW FILTERING;
+-- A null among the choices of a filter matches nothing, and an IN beside token() brings no warning.
+SELECT count(*) FROM i WHERE token(p, q) > 0 AND p IN (1, null) ALLOW FILTERING;
+-- With only static conditions, a failure shows the first row and not the one that is written to.
+UPDATE t SET v = 2 WHERE k = 1 AND c = 9 IF s = 5;
+BEGIN BATCH DELETE FROM t WHERE k = 1 AND c = 1 IF s = 5; APPLY BATCH;
+-- A column in descending order is not quite of its own type.
+SELECT CAST(c AS int), CAST(k AS int) FROM t;
+-- An integer beside a decimal goes by way of a double, and a remainder has Java's scale.
+CREATE TABLE n (k text, c int, de decimal, vi varint, m map<text, int>, PRIMARY KEY (k, c));
+INSERT INTO n (k, c, de, vi) VALUES ('a', 2, 1.5, 0);
+INSERT INTO n (k, c, de, vi) VALUES ('a', 3, 1e3, 128);
+SELECT de * c, de - c, vi % 0.5, de % c, de / c, -de FROM n;
+-- A heading does not double its quotes.
+SELECT m['it''s'] FROM n;
+-- An empty key is refused only if there is something to read.
+SELECT * FROM n WHERE k = '' AND c > 1 AND c < 0;
+UPDATE n SET de = 1 WHERE k = '' AND c IN ();
+-- Empty braces are no value of a user type.
+CREATE TYPE pair (x int, y text);
+ALTER TABLE n ADD u pair;
+UPDATE n SET u = {} WHERE k = 'a' AND c = 2;

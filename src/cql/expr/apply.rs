@@ -175,7 +175,14 @@ fn operate(operator: u8, arguments: &[Node], inputs: &[Bytes], result: &Type) ->
         )
     };
     if *right != Type::Duration {
-        let outcome = Number::read(left, &inputs[0]).combine(operator, &Number::read(right, &inputs[1]), result);
+        // Cassandra makes a decimal of a small number by way of a double, so 2 becomes 2.0.
+        let operand = |ty: &Type, bytes: &Bytes| match Number::read(ty, bytes) {
+            small @ (Number::Integer(_) | Number::Float(_)) if *result == Type::Decimal => {
+                Number::Double(small.to_f64())
+            }
+            number => number,
+        };
+        let outcome = operand(left, &inputs[0]).combine(operator, &operand(right, &inputs[1]), result);
         return outcome
             .map_err(|error| if error.kind == ErrorKind::FunctionFailure { failure(&error.message) } else { error })?
             .write(result);

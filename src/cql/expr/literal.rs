@@ -55,7 +55,7 @@ pub fn preferred(literal: Literal, text: &str) -> Type {
 /// The items of a compound literal, each with the position of the part of `ty` that it gives.
 fn slots<'e>(expr: &'e Expr, ty: &Type) -> Option<Vec<(Option<usize>, &'e Expr)>> {
     match (expr, ty.bare()) {
-        (Expr::Set(items), Type::Map(..) | Type::User(_)) if items.is_empty() => Some(Vec::new()),
+        (Expr::Set(items), Type::Map(..)) if items.is_empty() => Some(Vec::new()),
         (Expr::Map(items), Type::User(user)) => {
             let slot = |entry: &'e [Expr]| match &entry[0] {
                 Expr::Column(field) => Some((field_index(user, field), &entry[1])),

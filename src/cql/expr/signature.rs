@@ -328,7 +328,8 @@ impl Compiler<'_> {
             Some(Signature { function: function(&from)?, parameters: vec![from], result: to.clone() })
         };
         let candidates: Vec<Signature> = Type::NATIVE.into_iter().filter_map(offered).collect();
-        if input.ty == *to {
+        // To Cassandra a column in descending order is of another type.
+        if input.ty == *to && input.as_column().is_none_or(|index| !self.table.columns[index].descending) {
             return Ok(input);
         }
         ensure!(!candidates.is_empty(), "{expr} cannot be cast to {to}");

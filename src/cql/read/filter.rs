@@ -44,7 +44,8 @@ impl Predicate {
         for (column, test) in tests {
             let name = &table.columns[column].name;
             let has_null = match &test {
-                Test::Eq(values) | Test::In(values) => values.contains(&None),
+                Test::Eq(values) => values.contains(&None),
+                Test::In(_) => false,
                 Test::Slice(bounds) => bounds.iter().flatten().any(|bound| bound.values.contains(&None)),
                 Test::Contains(one) => match (&one[0].key, &one[0].value) {
                     (Some(None), Some(_)) => bail!("Unsupported null map key for column {name}"),
@@ -52,7 +53,7 @@ impl Predicate {
                     (key, value) => [key, value].contains(&&Some(None)),
                 },
             };
-            ensure!(!has_null || !matches!(test, Test::In(_)), "Invalid null value in condition for column {name}");
+
             ensure!(!has_null, "Unsupported null value for column {name}");
             let index = super::index::supporting(table, column, &test).pop().cloned();
             out.push(Predicate { column, test, index });

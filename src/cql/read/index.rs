@@ -9,7 +9,6 @@ use crate::cql::value::{Value, key_components, parts};
 use crate::model::{Bytes, DecoratedKey, Index, IndexTarget, Lookup, Row, Second, Table, Type};
 
 /// One test only: a row whose columns are spread over replicas may pass several tests on none of them.
-
 pub struct Search {
     pub table: Rc<Table>,
     pub predicate: Predicate,

@@ -12,7 +12,7 @@ use crate::cql::restrictions::{Restriction, Restrictions, Test};
 use crate::cql::syntax::{Expr, Query};
 use crate::cql::{ColumnSpec, Env, bail, column_index, ensure, value};
 use crate::model::ColumnKind::{Clustering, PartitionKey, Regular, Static};
-use crate::model::{ReadCommand, ReadTarget, Result, Table, TokenRange, Type};
+use crate::model::{ReadCommand, ReadTarget, Result, Slice, Table, TokenRange, Type};
 
 const NEEDS_FILTERING: &str = "Cannot execute this query as it might involve data filtering and thus may have \
     unpredictable performance. If you want to execute this query despite the performance unpredictability, use ALLOW \
@@ -34,14 +34,7 @@ impl Select {
         let outputs = query.selectors.iter().map(|(expr, _)| compiler.selector(expr)).collect::<Result<Vec<Node>>>()?;
         let (selected, aggregates) =
             (std::mem::take(&mut compiler.mentioned), std::mem::take(&mut compiler.aggregates));
-        let mut order_by = Vec::new();
-        for (name, descending) in &query.order_by {
-            let column = column_index(table, name)?;
-            match order_by.iter_mut().find(|(known, _)| *known == column) {
-                Some(repeated) => *repeated = (column, *descending),
-                None => order_by.push((column, *descending)),
-            }
-        }
+        let order_by = orderings(query, table)?;
 
         compiler.selecting = false;
         let excused = |restriction: &Restriction| query.allow_filtering || index::is_supported(table, restriction);
@@ -71,7 +64,7 @@ impl Select {
             );
         }
 
-        let several_keys = restrictions.has_in(table, PartitionKey);
+        let several_keys = restrictions.has_in(table, PartitionKey) && !(access.scans && restrictions.token.is_some());
         let (columns, json) = headings(query, table, &outputs);
         let shape = Shape {
             columns,
@@ -84,15 +77,7 @@ impl Select {
             grouping,
         };
         let filter = predicates(table, &restrictions, &access)?;
-        let mut targets: Vec<ReadTarget> = if access.scans {
-            restrictions.token_range(env.partitioner)?.map(ReadTarget::Range).into_iter().collect()
-        } else {
-            restrictions.keys(table, env.partitioner)?.into_iter().rev().map(ReadTarget::Key).collect()
-        };
-        let slices = if targets.is_empty() { Vec::new() } else { restrictions.slices(table)? };
-        if slices.is_empty() {
-            targets.clear();
-        }
+        let (targets, slices) = extent(table, &restrictions, access.scans, env)?;
         check_paging(&shape, !targets.is_empty(), several_keys, &restrictions, table, env)?;
 
         if !targets.is_empty() {
@@ -108,6 +93,37 @@ impl Select {
         let route = Route { template, targets, filter, distinct: query.distinct, whole_partitions };
         Select::new(route, Output::new(shape, compiler.context), env)
     }
+}
+
+/// The columns of ORDER BY, with true for DESC. A column named twice keeps its last direction.
+fn orderings(query: &Query, table: &Table) -> Result<Vec<(usize, bool)>> {
+    let mut order_by = Vec::new();
+    for (name, descending) in &query.order_by {
+        let column = column_index(table, name)?;
+        match order_by.iter_mut().find(|(known, _)| *known == column) {
+            Some(repeated) => *repeated = (column, *descending),
+            None => order_by.push((column, *descending)),
+        }
+    }
+    Ok(order_by)
+}
+
+/// What to read, the first target last. There is no target if no row can match.
+fn extent(table: &Table, restrictions: &Restrictions, scans: bool, env: &Env) -> Result<(Vec<ReadTarget>, Vec<Slice>)> {
+    let targets: Vec<ReadTarget> = if scans {
+        restrictions.token_range(env.partitioner)?.map(ReadTarget::Range).into_iter().collect()
+    } else {
+        restrictions.keys(table, env.partitioner)?.into_iter().rev().map(ReadTarget::Key).collect()
+    };
+    let slices = if targets.is_empty() { Vec::new() } else { restrictions.slices(table)? };
+    if slices.is_empty() {
+        return Ok((Vec::new(), slices));
+    }
+    ensure!(
+        !targets.iter().any(|target| matches!(target, ReadTarget::Key(key) if key.key.is_empty())),
+        "Key may not be empty"
+    );
+    Ok((targets, slices))
 }
 
 fn access<'r>(

@@ -56,7 +56,7 @@ impl Restrictions {
         let mut keys = SmallVec::new();
         for components in all {
             let key = partitioner.decorate(value::key_bytes(&components)?);
-            ensure!(!key.key.is_empty(), "Key may not be empty");
+
             keys.extend((range.start != range.end && range.contains(key.token)).then_some(key));
         }
         Ok(keys)

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Expr, Literal, Operator, Part, Path, Place, Quoted, RawType, Relation, StringLiteral, Subject};
+use super::{Expr, Literal, Operator, Part, Path, Place, Quoted, RawType, Relation, Subject};
 use crate::cql::joined;
 use crate::model::Type;
 
@@ -36,7 +36,7 @@ impl Display for Expr {
         let list = |items: &[Expr]| joined(items.iter().map(show));
         match self {
             Self::Null => f.write_str("NULL"),
-            Self::Constant(Literal::String, text) => StringLiteral(text).fmt(f),
+            Self::Constant(Literal::String, text) => write!(f, "'{text}'"),
             Self::Constant(_, text) | Self::Column(text) => f.write_str(text),
             Self::List(items) => write!(f, "[{}]", list(items)),
             Self::Set(items) => write!(f, "{{{}}}", list(items)),

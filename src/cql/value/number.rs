@@ -110,7 +110,18 @@ impl Decimal {
             b'+' => left + right,
             b'-' => left - right,
             b'/' => left / right,
-            _ => left % right,
+            _ => {
+                // Java subtracts a whole quotient that has lost its trailing zeros.
+                let (preferred, quotient) =
+                    (self.scale.saturating_sub(other.scale), Decimal { unscaled: &left / &right, scale: 0 });
+                let quotient_scale = if quotient.unscaled.sign() == Sign::NoSign {
+                    preferred
+                } else {
+                    quotient.stripped(preferred)?.scale
+                };
+                return Decimal { unscaled: left % right, scale }
+                    .rescaled(self.scale.max(quotient_scale.saturating_add(other.scale)));
+            }
         };
         Ok(Decimal { unscaled, scale })
     }
@@ -230,12 +241,10 @@ impl Number {
     /// One of `+ - * / %`, carried out in the type of the result.
     pub fn combine(&self, operator: u8, other: &Number, ty: &Type) -> Result<Number> {
         if matches!(ty, Type::Varint | Type::Decimal) {
-            // A float operand is widened first, and shows the digits that this adds.
-            let exact = |number: &Number| match number {
-                Self::Float(value) => Self::Double(f64::from(*value)).to_decimal(),
-                _ => number.to_decimal(),
-            };
-            return exact(self)?.combine(operator, &exact(other)?, matches!(ty, Type::Varint)).map(Self::Big);
+            return self
+                .to_decimal()?
+                .combine(operator, &other.to_decimal()?, matches!(ty, Type::Varint))
+                .map(Self::Big);
         }
         if let (Self::Integer(left), Self::Integer(right)) = (self, other) {
             return Ok(Self::Integer(match operator {

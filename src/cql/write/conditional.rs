@@ -172,7 +172,9 @@ impl Conditional {
             modifications.iter().all(|each| each.keys[..] == [key.clone()]),
             "Batch with conditions cannot span multiple partitions"
         );
-        let needed = modifications.iter().filter(|each| each.guard.is_some() || each.reads_first());
+        let tests_row =
+            |each: &Modification| matches!(each.guard, Some(Guard::Exists(_))) || each.tests(ColumnKind::Regular);
+        let needed = modifications.iter().filter(|each| tests_row(each) || each.reads_first());
         let mut rows = sorted_by(needed.flat_map(Modification::rows).cloned().collect(), |row| row.order.clone());
         rows.dedup();
         check_agreement(&modifications, &rows)?;

@@ -123,7 +123,7 @@ impl Modification {
         self.operations.iter().any(|(index, _)| self.table.columns[*index].kind == kind)
     }
 
-    fn tests(&self, kind: ColumnKind) -> bool {
+    pub fn tests(&self, kind: ColumnKind) -> bool {
         self.guard.as_ref().is_some_and(|guard| guard.columns().any(|index| self.table.columns[index].kind == kind))
     }
 
@@ -210,6 +210,7 @@ impl Modification {
         self.has_in = [PartitionKey, Clustering].map(|kind| restrictions.has_in(table, kind));
         self.keys = restrictions.keys(table, compiler.context.partitioner)?;
         let slices = restrictions.slices(table)?;
+        ensure!(self.keys.iter().all(|key| !key.key.is_empty()), "Key may not be empty");
         self.extent = match () {
             () if names_rows => Extent::Rows(slices.into_iter().map(|slice| slice.start).collect()),
             () if clustering.is_empty() && (only_statics || self.operations.is_empty()) => Extent::Partition,
