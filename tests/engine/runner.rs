@@ -80,7 +80,7 @@ fn a_bad_command_says_what_is_wrong_and_changes_nothing() {
         ("partition n1 / n1 n2", "Usage", "n1 cannot be on both sides"),
         ("lose WRITES", "Usage", "MUTATION_REQ"),
         ("traffic rate=1e9", "LimitExceeded", "rate is at most 10000"),
-        ("fill nope", "Usage", "There is no table nope"),
+        ("fill nope", "Usage", "There is no table demo.nope"),
         ("add tokens=1e30", "Usage", "within the partitioner's range"),
         ("peek n1 DELETE FROM t WHERE k = 1;", "Usage", "peek takes a SELECT"),
         ("client c retry=always", "Usage", "default, fallthrough or downgrading"),
