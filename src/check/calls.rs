@@ -78,6 +78,8 @@ pub(super) struct Timeline {
     /// In the order in which they began.
     pub calls: Vec<Call>,
     pub incidents: Vec<(Time, Incident)>,
+    /// When each node left the ring for good.
+    pub departures: Vec<(Time, NodeId)>,
     pub partial: bool,
     /// Commands that change the ring, with what makes them unsafe.
     commands: BTreeMap<Ticket, Option<&'static str>>,
@@ -192,6 +194,7 @@ impl Timeline {
 
     fn note_status(&mut self, node: NodeId, status: Status, cause: Ticket, time: Time) {
         let (before, command) = (self.last_status.insert(node, status), self.commands.get(&cause).copied());
+        self.departures.extend(status.expiry().map(|_| (time, node)));
         let was_changing = matches!(
             before,
             Some(Status::Boot | Status::BootReplace(_) | Status::Hibernate | Status::Moving(_) | Status::Leaving)

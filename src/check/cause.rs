@@ -156,6 +156,13 @@ impl Timeline {
         })
     }
 
+    /// A node that had left before the call began, and that its coordinator still took for a replica.
+    pub(super) fn ghost(&self, call: &Call, plan: &ReplicaPlan) -> Option<Cause> {
+        let mut departures =
+            self.departures.iter().filter(|(time, node)| *time <= call.start && plan.natural.contains(node));
+        departures.next().map(|&(_, node)| Cause::RingDisagreement(node))
+    }
+
     /// Why a read missed a write that had been acknowledged before it began.
     pub(super) fn reason_for_miss(
         &self,
@@ -186,6 +193,7 @@ impl Timeline {
         (self.reason_for_loss(writer, written, reader.end))
             .or_else(|| writer.forgiven.then_some(Cause::Downgraded))
             .or_else(just_changed)
+            .or_else(|| self.ghost(writer, write).or(self.ghost(reader, read)))
             .or_else(|| self.unheard_change(writer.start, reader.end))
             .unwrap_or(self.no_excuse())
     }

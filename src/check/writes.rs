@@ -207,6 +207,7 @@ impl<'a> Judge<'a> {
                     let cause = (self.timeline.reason_for_loss(call, written, time))
                         .or((written.plan.consistency == Consistency::Any).then_some(Cause::OnlyHinted))
                         .or(moved.then_some(Cause::ReplicationChanged))
+                        .or_else(|| self.timeline.ghost(call, &written.plan))
                         .or_else(|| self.timeline.unheard_change(call.start, time));
                     Anomaly {
                         kind: Kind::LostWrite,

@@ -90,7 +90,7 @@ impl World {
             Action::Admin(node, admin) => self.send_admin(node, admin, ticket)?,
             Action::Add(new) => Goal::Turn(RingChange::Add(self.name_node(&new)?, new)),
             Action::Halt(how, nodes) => match self.halt_all(how, &nodes, ticket, sink)? {
-                Halt::Stop => Goal::Stopping(nodes),
+                Halt::Stop => Goal::Stopping(nodes.into_iter().filter(|&id| self.node(id).is_some()).collect()),
                 _ => return Ok(true),
             },
             Action::Start(nodes) => self.start_all(&nodes, ticket, sink)?,

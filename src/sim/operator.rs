@@ -43,6 +43,7 @@ pub(super) enum Goal {
         retires: Option<NodeId>,
         joins: bool,
     },
+    /// For these processes to end, in whatever way.
     Stopping(Vec<NodeId>),
     /// For gossip to carry the news, before ending with this.
     Spread(Product),
@@ -150,7 +151,7 @@ impl World {
         let waited = self.time() - since;
         let done = match goal {
             Goal::Report { .. } => false,
-            Goal::Stopping(nodes) => nodes.iter().all(|&id| self.node(id).is_none()),
+            Goal::Stopping(nodes) => nodes.is_empty(),
             Goal::Reach(time) => self.time() >= time,
             Goal::Spread(product) => {
                 return Ok((waited > SPREAD_LIMIT || self.unheard_news().is_none()).then_some(product));
@@ -261,6 +262,11 @@ impl World {
 
     /// Fails the commands that a node was carrying out when its process ended.
     pub(super) fn abandon_commands(&mut self, id: NodeId, sink: &mut Sink) {
+        for task in &mut self.operator.tasks {
+            if let Goal::Stopping(nodes) = &mut task.goal {
+                nodes.retain(|&other| other != id);
+            }
+        }
         while let Some(task) =
             self.operator.tasks.iter().find(|task| matches!(task.goal, Goal::Report { from, .. } if from == id))
         {

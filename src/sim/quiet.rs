@@ -7,7 +7,12 @@ use std::rc::Rc;
 use super::{Event, Sink, World};
 use crate::model::{NodeId, Span, Ticket, Time};
 use crate::node::Node;
-use crate::ring::MemberState;
+use crate::ring::{Member, MemberState};
+
+/// Without those only remembered from before a restart. Gossip cannot tell a node that such a one has left.
+fn heard_members(node: &Node) -> impl Iterator<Item = &Member> {
+    node.ring().members().iter().filter(|member| node.gossiper().digest(member.id).generation > 0)
+}
 
 impl World {
     /// Whether two nodes can gossip with each other.
@@ -49,7 +54,7 @@ impl World {
                         .states(b.id())
                         .is_some_and(|states| states.status == own.status && states.schema == own.schema)
                     && (gossiper.is_alive(b.id()) || b.status().is_dead() || !self.are_linked(a, b))
-                    && (Rc::ptr_eq(a.ring(), b.ring()) || a.ring().members() == b.ring().members());
+                    && (Rc::ptr_eq(a.ring(), b.ring()) || heard_members(a).eq(heard_members(b)));
                 (!heard).then(|| format!("{} and {} have not heard the same news", a.id(), b.id()))
             })
         })

@@ -7,6 +7,10 @@ mod setup;
 use super::{Lane, Output, Session};
 use crate::check::Report;
 use crate::model::Random;
+use crate::node::Node;
+
+/// No line of a trial needs nearly this many.
+const MAX_EVENTS: u64 = 2_000_000;
 
 /// How one seed went.
 #[derive(Clone, Debug)]
@@ -49,8 +53,8 @@ impl Author<'_> {
         let (job, in_background) = (self.session.submit(line, Lane::Queue), line.ends_with('&'));
         if in_background {
             self.session.work_on_jobs(&mut { u64::MAX });
-        } else {
-            self.session.hurry(job, &mut { u64::MAX });
+        } else if self.failure.is_none() && !self.session.hurry(job, &mut { MAX_EVENTS }) {
+            self.failure = Some(format!("{line}\nIt did not end."));
         }
         self.session.take_facts();
         let mut error = None;
@@ -80,6 +84,18 @@ impl Author<'_> {
         }
     }
 
+    /// A node that missed a departure, in a cluster that has since restarted whole, keeps the node that left.
+    fn remove_ghosts(&mut self) {
+        for id in self.session.world().nodes().map(Node::id).collect::<Vec<_>>() {
+            let world = self.session.world();
+            let members = world.node(id).into_iter().flat_map(|node| node.ring().members()).map(|member| member.id);
+            for ghost in members.filter(|&member| world.machine(member).is_none()).collect::<Vec<_>>() {
+                self.demand(&format!("nodetool -h {id} assassinate {ghost}"));
+                self.demand("settle");
+            }
+        }
+    }
+
     fn conclude(&mut self) {
         self.demand("heal");
         self.demand("run 1s");
@@ -101,6 +117,7 @@ impl Author<'_> {
             }
         }
         self.demand("settle");
+        self.remove_ghosts();
         for id in self.session.world().machines().map(|machine| machine.id).collect::<Vec<_>>() {
             self.demand(&format!("expect {id} up"));
         }

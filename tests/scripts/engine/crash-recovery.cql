@@ -23,3 +23,10 @@ nodetool -h n1 resumehandoff
 until hints = 0
 peek n3 SELECT k FROM t;
 expect rows 3
+
+-- A stop that a crash overtakes is over, even if the node is back at once.
+stop n2 &
+crash n2
+start n2
+wait
+expect n2 up
