@@ -5,7 +5,7 @@
 //! giving it, as a write does.
 
 use std::collections::VecDeque;
-use std::fmt::Debug;
+use std::fmt;
 use std::rc::Rc;
 
 use dyn_clone::DynClone;
@@ -56,7 +56,7 @@ pub(super) type Flow = Result<Option<Output>>;
 pub(super) const WAIT: Flow = Ok(None);
 pub(super) const DONE: Flow = Ok(Some(Output::Done));
 
-pub(super) trait Operation: DynClone + Debug {
+pub(super) trait Operation: DynClone {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow;
 
     /// What an operator would see it doing, if it is that kind of work.
@@ -65,6 +65,13 @@ pub(super) trait Operation: DynClone + Debug {
     }
 }
 dyn_clone::clone_trait_object!(Operation);
+
+/// As a supertrait, `Debug` would be in every vtable, and the wasm would carry it for all that operations hold.
+impl fmt::Debug for dyn Operation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Operation").field(&self.activity()).finish()
+    }
+}
 
 /// Long work on a node, and the node that it is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

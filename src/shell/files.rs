@@ -1,14 +1,19 @@
 //! Where SOURCE and COPY find and leave files.
 
 use std::cell::RefCell;
-use std::fmt::Debug;
-use std::io;
 use std::rc::Rc;
+use std::{fmt, io};
 
 /// Files are outside the simulation: rewinding does not unwrite one.
-pub trait Files: Debug {
+pub trait Files {
     fn read(&self, name: &str) -> io::Result<Rc<str>>;
     fn write(&self, name: &str, text: &str) -> io::Result<()>;
+}
+
+impl fmt::Debug for dyn Files {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Files")
+    }
 }
 
 /// The files of the machine that the runner is on.

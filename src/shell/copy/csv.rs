@@ -63,7 +63,10 @@ impl Dialect {
                 } else if next.is_none_or(ends) {
                     quoted = false;
                 } else {
-                    complain(format!("Text follows a closing quote. Is {delimiter:?} the DELIMITER?"));
+                    complain(format!(
+                        "Text follows a closing quote. Is '{}' the DELIMITER?",
+                        delimiter.escape_default()
+                    ));
                     quoted = false;
                 }
             } else if c == escape && escape != quote {
