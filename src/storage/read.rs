@@ -196,7 +196,8 @@ impl<'a> Reader<'a> {
         if self.read.tombstones > failure {
             let (scanned, query, token) = (failure + 1, (self.query)(self.command), self.token);
             return Err(Error::limit(format!(
-                "Scanned over {scanned} tombstones during query '{query}' (last scanned row token was {token}); query aborted"
+                "Scanned over {scanned} tombstones during query '{query}' (last scanned row token was {token}); \
+                 query aborted"
             )));
         }
         Ok(())
@@ -227,7 +228,8 @@ impl<'a> Reader<'a> {
         if tombstones > self.config.tombstone_warn_threshold {
             let (query, token) = ((self.query)(self.command), self.token);
             self.read.warning = Some(format!(
-                "Read {live} live rows and {tombstones} tombstone cells for query {query}; token {token} (see tombstone_warn_threshold)"
+                "Read {live} live rows and {tombstones} tombstone cells for query {query}; token {token} (see \
+                 tombstone_warn_threshold)"
             ));
         }
         let seeks = self.read.probes.count(Probe::Read) + self.read.probes.count(Probe::FalsePositive);

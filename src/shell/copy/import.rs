@@ -194,7 +194,8 @@ impl Transfer {
                 fields.iter().map(|field| self.column_called(field).map_or(field.trim(), |column| &column.name)),
             );
             return Err(Error::usage(format!(
-                "{}, line 1: the header does not match the columns [{}], and COPY goes by position. Name them: COPY {} ({listed}) FROM ...",
+                "{}, line 1: the header does not match the columns [{}], and COPY goes by position. Name them: COPY \
+                 {} ({listed}) FROM ...",
                 input.name,
                 self.names.join(", "),
                 self.table_name()

@@ -7,7 +7,8 @@ use crate::gossip::{States, Status};
 use crate::model::{Error, NodeId, Replication, Result, sorted_set};
 use crate::ring::{Member, MemberState};
 
-const MEANINGLESS: &str = "Note: Non-system keyspaces don't have the same replication settings, effective ownership information is meaningless";
+const MEANINGLESS: &str = "Note: Non-system keyspaces don't have the same replication settings, effective ownership \
+    information is meaningless";
 
 fn state_name(member: &Member) -> &'static str {
     match member.state {
@@ -155,7 +156,8 @@ pub(super) fn describe_ring(call: &Call) -> Result<Effect> {
         let (start, end, endpoints) = (range.start, range.end, addresses(&replicas, ""));
         say!(
             text,
-            "\tTokenRange(start_token:{start}, end_token:{end}, endpoints:{endpoints}, rpc_endpoints:{endpoints}, endpoint_details:[{details}])"
+            "\tTokenRange(start_token:{start}, end_token:{end}, endpoints:{endpoints}, rpc_endpoints:{endpoints}, \
+             endpoint_details:[{details}])"
         );
     }
     Ok(text.into())
