@@ -111,7 +111,9 @@ impl Gossiper {
         let (known, endpoint) = (self.digests[id.index()], &mut self.endpoints[id.index()]);
         let restarted = heartbeat.generation > known.generation;
         // Without states, a new generation can only be of an endpoint that was forgotten since it was asked for.
-        if heartbeat.generation < known.generation || (restarted && states.is_none()) {
+        if heartbeat.generation < known.generation
+            || (restarted && (states.is_none() || heartbeat <= endpoint.forgotten))
+        {
             return;
         }
         if restarted && !endpoint.alive {

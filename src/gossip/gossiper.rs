@@ -35,6 +35,8 @@ pub(super) struct Endpoint {
     /// On the elapsed clock.
     pub down_since: Time,
     pub window: ArrivalWindow,
+    /// What was known when it was evicted. Nodes that evict at different times would otherwise pass it round for ever.
+    pub forgotten: Digest,
 }
 
 /// Both tables are indexed by node number, and are equally long.
@@ -93,9 +95,10 @@ impl Gossiper {
         }
     }
 
-    /// Outranks the version that peers gave this node when it announced its shutdown.
-    pub fn force_newer_generation(&mut self) {
-        self.digests[self.me.index()].generation += 1;
+    /// Outranks all that has been said of this node, and of `rival`, which may be the same.
+    pub fn outrank(&mut self, rival: NodeId, now: Now) {
+        let highest = self.digest(self.me).generation.max(self.digest(rival).generation);
+        self.digests[self.me.index()].generation = (highest + 1).max(now.wall.second().0 as u32);
     }
 
     /// Adds a peer remembered from `system.peers`: in the ring, and down until it is heard from.
@@ -162,8 +165,8 @@ impl Gossiper {
     pub fn evict(&mut self, id: NodeId, now: Now) {
         self.exclude(id, now);
         self.transient.retain(|&other| other != id);
-        self.digests[id.index()] = Digest::default();
-        self.endpoints[id.index()] = Endpoint::default();
+        let forgotten = std::mem::take(&mut self.digests[id.index()]);
+        self.endpoints[id.index()] = Endpoint { forgotten, ..Endpoint::default() };
         self.changes.push(Change::Status(id));
     }
 

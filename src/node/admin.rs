@@ -120,7 +120,7 @@ impl Node {
             }
             Admin::SetGossip(false) => self.stop_gossip(ctx),
             Admin::SetGossip(true) if !self.gossiper.is_enabled() => {
-                self.gossiper.force_newer_generation();
+                self.gossiper.outrank(self.id, ctx.now);
                 self.gossiper.enable(ctx.now);
                 self.announce(self.id, Status::Normal, None, ctx);
             }

@@ -121,8 +121,9 @@ impl World {
             Action::Config { key, value, nodes } => self.configure(&key, &value, nodes, ticket, sink)?,
             Action::Freeze(nodes, span) => {
                 self.require_running(&nodes)?;
+                let now = self.time();
                 for id in nodes {
-                    self.machine_mut(id)?.frozen_until = self.time() + span;
+                    self.machine_mut(id)?.freeze(now, span);
                 }
             }
             Action::Slow(nodes, span) => nodes.into_iter().for_each(|id| self.wire.network.set_slowness(id, span)),

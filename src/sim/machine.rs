@@ -1,5 +1,6 @@
 //! A machine: a drive, a configuration, a clock, and perhaps a running process.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::wire::Port;
@@ -12,6 +13,8 @@ use crate::storage::Loss;
 
 /// How long a driver's connection to a powerless machine looks open: until its heartbeat fails.
 const CONNECTION_HEARTBEAT: Span = Span::seconds(30);
+
+const NEVER_FROZEN: Range<Time> = Time(i64::MIN)..Time(i64::MIN);
 
 /// The ways in which a process ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +40,7 @@ pub struct Machine {
     pub config: Rc<Config>,
     /// How far ahead its wall clock is.
     pub skew: Span,
-    pub(super) frozen_until: Time,
+    pub(super) frozen: Range<Time>,
     pub(super) incarnation: u32,
     join: Join,
     process: Process,
@@ -46,7 +49,7 @@ pub struct Machine {
 impl Machine {
     pub(super) fn new(id: NodeId, location: Location, config: Rc<Config>, join: Join, drive: Drive) -> Machine {
         let process = Process::Halted { drive: Box::new(drive), how: Halt::Stop, since: Time::default() };
-        Machine { id, location, config, skew: Span::ZERO, frozen_until: Time(i64::MIN), incarnation: 0, join, process }
+        Machine { id, location, config, skew: Span::ZERO, frozen: NEVER_FROZEN, incarnation: 0, join, process }
     }
 
     pub fn node(&self) -> Option<&Node> {
@@ -74,7 +77,13 @@ impl Machine {
 
     /// When its pause ends, if it is in one at `now`.
     pub fn frozen_until(&self, now: Time) -> Option<Time> {
-        (self.frozen_until > now).then_some(self.frozen_until)
+        (self.frozen.end > now).then_some(self.frozen.end)
+    }
+
+    /// A pause that is under way is made longer, never shorter.
+    pub(super) fn freeze(&mut self, now: Time, span: Span) {
+        let start = self.frozen_until(now).map_or(now, |_| self.frozen.start);
+        self.frozen = start..self.frozen.end.max(now + span);
     }
 
     pub fn has_joined(&self) -> bool {
@@ -192,10 +201,12 @@ impl World {
             drive.system.generation = generation;
         }
         machine.process = Process::Halted { drive: Box::new(drive), how, since };
-        machine.frozen_until = Time(i64::MIN);
+        // A frozen process neither marks nor syncs its log.
+        let stalled = machine.frozen_until(since).map_or(Span::ZERO, |_| since - machine.frozen.start);
+        machine.frozen = NEVER_FROZEN;
         sink.record(since, cause, Event::Halted(id, how));
         if let Some(window) = at_risk {
-            sink.record(since, cause, Event::TailAtRisk(id, window));
+            sink.record(since, cause, Event::TailAtRisk(id, window + stalled));
         }
         if self
             .wire

@@ -135,8 +135,10 @@ impl Bootstrap {
         match self.join.replace {
             _ if !self.streams(node) => return self.finish(op),
             Some(dead) if dead == node.id => {}
-            Some(dead) if node.gossiper.is_alive(dead) => return Err(Error::refused("Cannot replace a live node... ")),
-            Some(dead) => node.announce(node.id, Status::BootReplace(dead), Some(tokens), op.ctx),
+            Some(dead) => {
+                assure_dead(dead, node)?;
+                node.announce(node.id, Status::BootReplace(dead), Some(tokens), op.ctx);
+            }
             None => node.announce(node.id, Status::Boot, Some(tokens), op.ctx),
         }
         self.phase = Phase::Announcing;
@@ -160,9 +162,18 @@ impl Bootstrap {
     }
 
     fn finish(&self, op: &mut Scope) -> Flow {
+        if let Some(dead) = self.join.replace.filter(|&dead| dead != op.node.id) {
+            assure_dead(dead, op.node)?;
+            // A token goes to the later generation, and the dead node may have been started for a while since.
+            op.node.gossiper.outrank(dead, op.ctx.now);
+        }
         op.node.become_normal(self.join.tokens[..].into(), op.ctx);
         DONE
     }
+}
+
+fn assure_dead(replaced: NodeId, node: &Node) -> Result<()> {
+    if node.gossiper.is_alive(replaced) { Err(Error::refused("Cannot replace a live node... ")) } else { Ok(()) }
 }
 
 impl Operation for Bootstrap {

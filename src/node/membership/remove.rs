@@ -32,7 +32,7 @@ impl Node {
 
     /// A node that has been heard from during the ring delay is not dead.
     fn assure_silent(&self, dead: NodeId, before: Digest) -> Result<()> {
-        if self.gossiper.digest(dead) == before {
+        if self.gossiper.digest(dead) == before || !self.gossiper.status(dead).is_some_and(Status::owns_tokens) {
             return Ok(());
         }
         Err(Error::refused(format!(

@@ -30,3 +30,14 @@ crash n2
 start n2
 wait
 expect n2 up
+
+-- A frozen process writes no sync marker, so killing it can lose a write that is seconds old.
+stop n2 n3
+CONSISTENCY ONE
+config hinted_handoff_enabled false
+INSERT INTO t (k, v) VALUES (4, 4);
+freeze n1 10s
+run 5s
+crash n1
+check
+expect ok

@@ -31,3 +31,20 @@ nodetool -h all repair -pr
 expect replicas agree
 SELECT count(*) FROM t;
 expect row 200
+
+-- A node that comes back while it is being replaced keeps its tokens, unless it dies again in time.
+stop n2
+add n8 replace=n2 &
+until n8 joining
+start n2
+wait
+expect error Refused Cannot replace a live node
+stop n2
+add n9 replace=n2 &
+until n9 joining
+start n2
+stop n2
+wait
+settle
+expect n2 gone
+expect n9 normal
