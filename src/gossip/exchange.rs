@@ -14,7 +14,8 @@ pub enum Gossip {
     Ack2(Vec<Item>),
     Echo,
     EchoReply,
-    Shutdown,
+    /// With the generation that is ending.
+    Shutdown(u32),
 }
 
 /// One endpoint's line in an ACK or ACK2.
@@ -71,9 +72,10 @@ impl Gossiper {
                 }
             }
             // The highest version keeps any heartbeat still on its way from reviving the node.
-            Gossip::Shutdown => {
-                self.override_status(from, self.digest(from).generation, u32::MAX, Status::Shutdown, now)
+            Gossip::Shutdown(generation) if generation >= self.digest(from).generation => {
+                self.override_status(from, generation, u32::MAX, Status::Shutdown, now);
             }
+            Gossip::Shutdown(_) => {}
         }
     }
 

@@ -91,7 +91,7 @@ impl Gossiper {
         let status = self.local().status.value;
         if std::mem::take(&mut self.enabled) && !status.is_dead() && !status.is_joining() {
             self.set_status(Status::Shutdown, None);
-            self.live.iter().for_each(|&peer| send(peer, Gossip::Shutdown));
+            self.live.iter().for_each(|&peer| send(peer, Gossip::Shutdown(self.digest(self.me).generation)));
         }
     }
 

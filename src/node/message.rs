@@ -165,7 +165,7 @@ impl Message {
             Self::Gossip(Gossip::Ack2(_)) => Verb::GossipDigestAck2,
             Self::Gossip(Gossip::Echo) => Verb::EchoReq,
             Self::Gossip(Gossip::EchoReply) => Verb::EchoRsp,
-            Self::Gossip(Gossip::Shutdown) => Verb::GossipShutdown,
+            Self::Gossip(Gossip::Shutdown(_)) => Verb::GossipShutdown,
             Self::Request { request, .. } => request.verb(),
             Self::Reply { verb, .. } => *verb,
         }

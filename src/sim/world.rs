@@ -92,7 +92,9 @@ impl World {
         match due {
             Due::Message { from, to, departs, message } => {
                 let verb = message.verb();
-                if incarnation.is_some() && !self.wire.network.loses(from, to, verb, departs) {
+                // What was sent to an earlier process went down with its connection.
+                let is_open = self.node(to).is_some_and(|node| node.started() <= departs);
+                if is_open && !self.wire.network.loses(from, to, verb, departs) {
                     self.drive(to, cause, sink, |node, ctx| node.receive(from, message, time - departs, ctx));
                 } else {
                     let hop =

@@ -33,3 +33,11 @@ run 1s
 expect n2 down
 nodetool -h n2 enablegossip
 until n2 up
+
+-- Word of a shutdown that waited at a frozen node says nothing about the process that came after.
+freeze n3 20s
+stop n2
+crash n3
+start n2 n3
+run 30s
+expect n2 up
