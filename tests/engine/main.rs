@@ -1,4 +1,5 @@
 //! The cluster as a whole, driven as users drive it: through scripts.
+#![allow(clippy::unwrap_used)]
 
 mod confirmed;
 mod determinism;
