@@ -123,7 +123,9 @@ impl fmt::Display for Report {
         write!(f, "Checked {}{} statements: ", if self.partial { "the last " } else { "" }, self.statements)?;
         match found {
             0 => write!(f, "no anomalies.")?,
-            _ => write!(f, "{} allowed by Cassandra, {broken} against its guarantees.", found - broken)?,
+            1 if broken == 0 => write!(f, "1 anomaly, which Cassandra allows.")?,
+            _ if broken == 0 => write!(f, "{found} anomalies, all of which Cassandra allows.")?,
+            _ => write!(f, "{broken} of {found} anomalies break Cassandra's guarantees.")?,
         }
         let allowed = self.anomalies.iter().filter(|anomaly| anomaly.cause != Cause::Broken);
         self.broken().chain(allowed).take(LISTED).try_for_each(|anomaly| write!(f, "\n{anomaly}"))?;

@@ -11,13 +11,15 @@ INSERT INTO crate (id, label) VALUES (1, 'a');
 INSERT INTO crate (id, label) VALUES (2, 'b');
 INSERT INTO crate (id, label) VALUES (5, 'c');
 add n4 tokens=-4000000000000000000 auto_bootstrap=false
+run 20s
 CONSISTENCY QUORUM
 SELECT * FROM crate WHERE id = 5;
 expect row label=c
 
 add n5 tokens=-3900000000000000000 auto_bootstrap=false
 add n6 tokens=-3800000000000000000 auto_bootstrap=false
-nodetool -h all repair -full
+run 20s
+nodetool -h all repair -full depot
 CONSISTENCY ALL
 SELECT * FROM crate WHERE id = 1;
 expect rows 0

@@ -43,5 +43,5 @@ CONSISTENCY ONE
 SELECT v FROM t WHERE k = 1;
 expect row 2
 check
-expect text 1 allowed by Cassandra, 0 against
+expect text 1 anomaly, which Cassandra allows
 expect text a write at QUORUM and a read at ONE need share no replica at RF 3
