@@ -206,4 +206,5 @@ def sstabledump(node: int, keyspace: str, table: str) -> str:
 
 def copy_snapshot_back(node: int, keyspace: str, table: str, tag: str) -> None:
     for file in folder(node).glob(f"data/{keyspace}/{table}-*/snapshots/{tag}/*-big-*"):
-        shutil.copy(file, file.parents[2])
+        # Under another generation, since the original may still be live.
+        shutil.copy(file, file.parents[2] / file.name.replace("nb-", "nb-900", 1))

@@ -202,7 +202,7 @@ impl Session {
         let text = match &action {
             Action::Cql { text, .. } => text.clone(),
             Action::Run(span) if pending.task.is_some() => format!("run {span}").into(),
-            _ => pending.statement.public_text(),
+            _ => pending.statement.public_text(self.world.seed()),
         };
         self.rewind.log(self.world.time(), &text, &action);
         self.history.fork();

@@ -59,8 +59,12 @@ impl From<Action> for Step {
 
 impl Statement {
     /// Its text as it may be kept or passed on: without a password.
-    pub fn public_text(&self) -> Rc<str> {
-        cqlsh::without_password(self)
+    pub fn public_text(&self, seed: u64) -> Rc<str> {
+        match crate::cql::conceal_passwords(&self.text, seed) {
+            Ok(None) => cqlsh::without_password(self),
+            Ok(Some(concealed)) => concealed.into(),
+            Err(_) => "-- A mistyped statement, left out because it may hold a password.".into(),
+        }
     }
 }
 

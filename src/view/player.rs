@@ -153,9 +153,11 @@ impl Player {
 impl Player {
     pub(super) fn submit(&mut self, text: &str, lane: Lane, unpaced: bool) {
         let before = self.session().is_in_the_past().then(|| self.run.clone());
-        let statements: Vec<_> = Script::new(text).collect();
-        self.journal
-            .push((statements.iter().map(|statement| statement.public_text()).collect::<Vec<_>>().join("\n"), false));
+        let (statements, seed): (Vec<_>, _) = (Script::new(text).collect(), self.world().seed());
+        self.journal.push((
+            statements.iter().map(|statement| statement.public_text(seed)).collect::<Vec<_>>().join("\n"),
+            false,
+        ));
         let reads_a_file = statements.iter().any(|statement| matches!(statement.command, Some("copy" | "source")));
         self.news = None;
         let job = self.run.session.submit(text, lane);

@@ -6,6 +6,7 @@ use ringside::check::{History, Kind, Report};
 use ringside::model::{Consistency, ReadResponse};
 use ringside::node::{NodeEvent, ReplicaPlan};
 use ringside::session::Session;
+use ringside::shell::Script;
 use ringside::sim::{Event, Fact, Outcome, Product};
 
 use super::{SCHEMA, started};
@@ -109,6 +110,9 @@ fn no_password_is_kept() {
         LOGIN app 'orchid2'\nclient c user=app password=orchid2\ncqlsh -u app -p orchid2
         cqlsh -u app --password=orchid2 -e \"LIST ROLES\"",
     );
-    let kept = format!("{:?} {:?}", session.log(), session.history());
+    let typed =
+        Script::new("CREATE ROLE a WITH PASSWORD = 'orchid'; ALTER ROLE a WITH PASWORD = 'orchid'; LOGIN a 'orchid'");
+    let shared: Vec<_> = typed.map(|statement| statement.public_text(1)).collect();
+    let kept = format!("{:?} {:?} {shared:?}", session.log(), session.history());
     assert!(kept.contains("HASHED PASSWORD") && !kept.contains("orchid"));
 }
