@@ -15,7 +15,7 @@ const MAX_FILES: usize = 40;
 const MAX_CHECKED_BYTES: u64 = 64 << 10;
 const MAX_PARTITIONS: usize = 100;
 /// How many of a bloom filter's bits are shown on a closed SSTable, and on an open one.
-const BITS: [usize; 2] = [16, 160];
+const BITS: [usize; 2] = [16, 640];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Anatomy {
@@ -117,7 +117,8 @@ impl Lens<'_> {
             }
         }
         anatomy.fill = store.fill(self.table.id) as f32;
-        anatomy.memtable_note = format!("{:.0}% full", anatomy.fill * 100.0);
+        anatomy.memtable_note =
+            if anatomy.fill > 1.0 { "over the limit".into() } else { format!("{:.0}% full", anatomy.fill * 100.0) };
         let Some(held) = held else { return anatomy };
 
         anatomy.keys = self.keys(held);
@@ -270,7 +271,7 @@ impl Lens<'_> {
             let set = asked.iter().filter(|&&position| file.filter.bit(position)).count();
             let verdict = if set == asked.len() { "maybe here" } else { "certainly not here" };
             format!(
-                ": {set} of the {} for {} are set, so it is {verdict}",
+                ". {set} of the {} that “{}” hashes to are set: {verdict}",
                 asked.len(),
                 clipped(&key_text(self.table, key), 16)
             )
@@ -286,7 +287,10 @@ impl Lens<'_> {
             ),
             bits: bits(file, BITS[1]),
             asked,
-            filter_note: format!("Bloom filter of {} bits{answer}.", file.filter.bits.len() * 8),
+            filter_note: match file.filter.bits.len() * 8 {
+                all if all > BITS[1] => format!("Bloom filter of {all} bits, the first {} drawn{answer}.", BITS[1]),
+                all => format!("Bloom filter of {all} bits{answer}."),
+            },
             rows,
             note,
         }

@@ -1,6 +1,7 @@
 //! The one sentence under the stage: what is happening, or else something to try.
 
 use super::intent::{Control, Intent};
+use super::page::Views;
 use super::trace::Trace;
 use super::words::{clipped, count, duration, nodes};
 use crate::model::{ErrorKind, NodeId};
@@ -44,7 +45,7 @@ impl Caption {
     }
 
     /// What the state of the cluster has to say when there is no news.
-    pub(super) fn of_state(session: &Session, has_table: bool, has_key: bool) -> Caption {
+    pub(super) fn of_state(session: &Session, views: &Views, has_key: bool) -> Caption {
         let world = session.world();
         if session.is_in_the_past() {
             return Caption::offering(
@@ -56,7 +57,7 @@ impl Caption {
             return caption;
         } else if !world.network().cuts().is_empty() {
             return Caption::offering(
-                "The network is cut. To send requests to one side, select a node there and open its More menu.",
+                "The network is cut. Each side can serve only the requests that its own replicas suffice for.",
                 "Heal",
                 Intent::Run("heal".into()),
             );
@@ -64,15 +65,15 @@ impl Caption {
         let done =
             |test: &dyn Fn(&Action) -> bool| session.log().iter().rev().take(500).any(|entry| test(&entry.action));
         let victim = world.nodes().last().map(|node| node.id());
-        if !done(&|action| matches!(action, Action::Add(_))) {
-            let size = count(world.machines().count(), "node");
+        let live = format!("A live cluster of {}, gossiping once a second.", count(world.machines().count(), "node"));
+        if views.has_ring() && !done(&|action| matches!(action, Action::Add(_))) {
             Caption::offering(
-                format!(
-                    "A live cluster of {size}, gossiping once a second. Add one more, and see how little has to move."
-                ),
+                format!("{live} Add one more, and see how little has to move."),
                 "Try it",
                 Intent::AddNode,
             )
+        } else if !views.full {
+            live.into()
         } else if has_key && !done(&|action| matches!(action, Action::Cql { text, .. } if text.starts_with("SELECT"))) {
             Caption::offering(
                 "Read the marked key. Time slows down, so that you can follow each message.",
@@ -85,7 +86,7 @@ impl Caption {
                 "Try it",
                 Intent::Run(format!("crash {victim}")),
             )
-        } else if has_table && !done(&|action| matches!(action, Action::Admin(_, Admin::Repair(_)))) {
+        } else if has_key && !done(&|action| matches!(action, Action::Admin(_, Admin::Repair(_)))) {
             "Select a node to look inside it, or open one of its SSTables. The Faults menu has more ways to break things.".to_string().into()
         } else {
             "Type CQL or nodetool commands in the console, or drag the timeline to go back.".to_string().into()

@@ -67,7 +67,7 @@ impl Player {
                 let world = self.run.session.world();
                 self.focus.choose(world.schema().table_by_id(table), world);
             }
-            Intent::Select(node) => (self.focus.node, self.focus.file) = (Some(node), None),
+            Intent::Select(node) => (self.focus.node, self.focus.file, self.focus.pinned) = (Some(node), None, true),
             Intent::Hover(node) => self.focus.hover = node,
             Intent::SeenBy(node) => self.focus.seen_by = node,
             Intent::Tab(tab) => self.tab = tab,

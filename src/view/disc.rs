@@ -71,7 +71,7 @@ impl Disc {
             picture.text(row(-0.48), node.to_string(), radius * 0.32, true, ink);
             self.memtable(picture, row(-0.11), radius * 1.12, hue);
             self.shelf(picture, row(0.16), radius * 1.12, hue);
-            self.say(picture, row(0.48), radius * 1.5, (radius * 0.2).clamp(9.0, 13.0));
+            self.say(picture, row(0.48), radius * 1.44, (radius * 0.2).clamp(9.0, 13.0));
         } else if radius >= MEDIUM {
             picture.text(row(-0.42), node.to_string(), (radius * 0.4).min(13.0), true, ink);
             self.memtable(picture, row(0.0), radius * 1.12, hue);

@@ -17,6 +17,8 @@ pub struct Focus {
     /// As typed.
     pub key: String,
     pub node: Option<NodeId>,
+    /// The visitor chose that node. Until they do, the selection goes where a followed request does.
+    pub pinned: bool,
     pub hover: Option<NodeId>,
     pub seen_by: Option<NodeId>,
     /// The open SSTable of the selected node.

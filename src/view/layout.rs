@@ -165,9 +165,9 @@ impl Layout {
             apex = middle + side * (if offset < -1.0 { -bowed } else { bowed } - offset);
         }
         let control = middle.mix(apex + side * (5.0 * self.scale), 2.0);
-        let rim =
-            |centre: Point, radius: f32| centre.mix(control, ((radius + 3.0) / (control - centre).length()).min(1.0));
-        Some(Curve { start: rim(start, start_radius), control, end: rim(end, end_radius) })
+        // A curve leaves each end at twice the speed of a straight line to its control point.
+        let rim = |centre: Point, radius: f32| ((radius + 3.0) / (2.0 * (control - centre).length())).min(0.48);
+        Some(Curve { start, control, end }.part(rim(start, start_radius), 1.0 - rim(end, end_radius)))
     }
 
     /// This layout with its nodes `share` of the way from where they sat in an earlier one. New nodes grow in place.

@@ -30,6 +30,10 @@ pub struct Views {
 }
 
 impl Views {
+    pub(super) fn has_ring(&self) -> bool {
+        self.full || self.ring
+    }
+
     pub fn parse(names: &str) -> Result<Views> {
         let mut views = Views::default();
         for name in names.split([' ', ',']).filter(|name| !name.is_empty()) {
@@ -131,13 +135,13 @@ impl Player {
             let transcript = Rc::make_mut(&mut self.run.transcript);
             (transcript.prompt, transcript.cancellable) = (prompt, cancellable);
         }
-        let has_ring = views.full || views.ring;
+        let has_ring = views.has_ring();
         let has_figure = has_ring || views.storage || !views.panels.is_empty();
         Page {
             full: views.full,
             toolbar: (has_ring || has_figure && self.focus.table.is_some()).then(|| Rc::new(self.toolbar(views))),
             stage: has_ring.then(|| (Rc::new(self.seats()), Rc::new(self.notes()))),
-            caption: Rc::new(self.caption()),
+            caption: Rc::new(self.caption(views)),
             transport: Rc::new(self.transport()),
             panels,
             inspector: (views.full || views.storage).then(|| self.inspector().map(Rc::new)).flatten(),
@@ -145,7 +149,7 @@ impl Player {
         }
     }
 
-    pub(super) fn caption(&self) -> Caption {
+    fn caption(&self, views: &Views) -> Caption {
         match (&self.news, self.recent_request()) {
             (_, Some(trace)) if self.pace.mode == Mode::Following => Caption::of_request(trace),
             (Some((news, _)), _) => match self.world().queued_joins().count() {
@@ -153,11 +157,7 @@ impl Player {
                 waiting => Caption { text: format!("{} ({waiting} more to join in turn.)", news.text), ..news.clone() },
             },
             (None, Some(trace)) => Caption::of_request(trace),
-            (None, None) => Caption::of_state(
-                self.session(),
-                self.focus.table.is_some(),
-                self.focus.decorated(self.world()).is_ok(),
-            ),
+            (None, None) => Caption::of_state(self.session(), views, self.focus.decorated(self.world()).is_ok()),
         }
     }
 
@@ -169,7 +169,7 @@ impl Player {
             (MenuId::Cluster, "Cluster"),
         ];
         Toolbar {
-            can_add: views.full || views.ring,
+            can_add: views.has_ring(),
             key: self.focus.table.as_ref().map(|_| self.focus.key.clone()),
             consistency: self.menu(MenuId::Consistency, self.level().name()),
             menus: menus.into_iter().filter(|_| views.full).map(|(id, label)| self.menu(id, label)).collect(),

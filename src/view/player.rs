@@ -19,7 +19,7 @@ use super::versions::Remains;
 use super::words::{Tone, clipped};
 use crate::check::Report;
 use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Time};
-use crate::node::NodeEvent;
+use crate::node::{NodeEvent, ReplicaPlan};
 use crate::session::{JobId, Lane, Output, Session};
 use crate::shell::{MemoryFiles, Record, Script};
 use crate::sim::{Event, Fact, World};
@@ -277,15 +277,20 @@ impl Player {
             (self.run.session.world(), trace.events().filter(|(_, event)| subject(event).is_some()).count() == 1);
         match &fact.event {
             Event::Node(_, event) if is_first => {
-                subject(event).into_iter().for_each(|(table, key)| self.focus.follow(table, key, world))
+                let Some((table, key, plan)) = subject(event) else { return };
+                self.focus.follow(table, key, world);
+                let is_elsewhere = self.focus.node.is_none_or(|node| !plan.contacted.contains(&node));
+                if is_elsewhere && !self.focus.pinned && self.unpaced.is_none() {
+                    (self.focus.node, self.focus.file) = (plan.contacted.first().copied(), None);
+                }
             }
             Event::Finished(outcome) if self.jobs.iter().all(|(_, long)| !long) => {
                 let (tone, ending) = outcome
                     .result
                     .as_ref()
-                    .map_or_else(|error| (Tone::Bad, error.kind.name()), |_| (Tone::Plain, "done"));
+                    .map_or_else(|error| (Tone::Bad, error.kind.name()), |_| (Tone::Plain, "succeeded"));
                 let news =
-                    (Kind::Request, tone, format!("{} at {}: {ending}", clipped(&trace.text, 90), trace.consistency));
+                    (Kind::Request, tone, format!("{} ({}, {ending})", clipped(&trace.text, 90), trace.consistency));
                 self.run.chronicle.add(narration::line(trace.started, None, news, world));
             }
             _ => {}
@@ -293,12 +298,12 @@ impl Player {
     }
 }
 
-/// The partition that a coordinator has begun to write or read.
-fn subject(event: &NodeEvent) -> Option<(TableId, &DecoratedKey)> {
+/// The partition that a coordinator has begun to write or read, and where.
+fn subject(event: &NodeEvent) -> Option<(TableId, &DecoratedKey, &ReplicaPlan)> {
     match event {
-        NodeEvent::Writing { mutation, .. } => Some((mutation.table, &mutation.update.key)),
-        NodeEvent::Reading { command, .. } => match &command.target {
-            ReadTarget::Key(key) => Some((command.table.id, key)),
+        NodeEvent::Writing { mutation, plan } => Some((mutation.table, &mutation.update.key, plan)),
+        NodeEvent::Reading { command, plan } => match &command.target {
+            ReadTarget::Key(key) => Some((command.table.id, key, plan)),
             _ => None,
         },
         _ => None,

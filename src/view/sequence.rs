@@ -131,6 +131,7 @@ fn phrase(event: &Event) -> Option<(String, Tone)> {
 fn node_phrase(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {
     let plain = match event {
         NodeEvent::Writing { plan, .. } => format!("{node} sends it to {}", words::nodes(&plan.live)),
+        NodeEvent::Reading { plan, .. } if plan.contacted[..] == [node] => format!("{node} need ask only itself"),
         NodeEvent::Reading { plan, .. } => format!("{node} asks {}", words::nodes(&plan.contacted)),
         NodeEvent::Applied(_) => format!("{node}: commit log, then memtable"),
         NodeEvent::Read { digest: true, .. } => format!("{node} reads, and returns a digest"),

@@ -115,7 +115,7 @@ fn is_fenced(world: &World, id: NodeId) -> bool {
 fn suspected(machine: &Machine, Suspicion { phi, threshold, convicted, .. }: Suspicion) -> Vec<String> {
     match machine.halted() {
         Some((Halt::Stop, _)) if convicted => vec!["stopped".into(), "down".into()],
-        None if convicted => vec!["seen as down".into(), "suspect".into()],
+        None if convicted => vec!["seen down".into(), "suspect".into()],
         _ if convicted => vec!["marked down".into(), "down".into()],
         _ => vec![format!("φ {phi:.1} of {threshold:.0}"), format!("φ {phi:.1}")],
     }
@@ -160,6 +160,6 @@ fn doing(machine: &Machine, node: &Node, world: &World, passing: &Passing) -> (V
     } else if machine.skew != Span::ZERO {
         (vec!["wrong clock".into(), "clock".into()], Some(Colour::Danger))
     } else {
-        (Vec::from_iter(passing.owns.map(|share| format!("owns {}", percent(share)))), None)
+        (passing.owns.map(percent).map_or_else(Vec::new, |share| vec![format!("owns {share}"), share]), None)
     }
 }

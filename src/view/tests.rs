@@ -40,7 +40,7 @@ impl Screen {
         while !done(self) {
             self.frame();
             seconds += FRAME;
-            assert!(seconds < limit, "still waiting after {limit} s: {}", self.player.caption().text);
+            assert!(seconds < limit, "still waiting after {limit} s: {}", self.page().caption.text);
         }
         seconds
     }
@@ -170,7 +170,9 @@ fn a_followed_request_slows_time_and_shows_no_reply_before_its_request() {
     let (answered, _) = screen.player.trace.as_ref().unwrap().outcome().unwrap();
     assert!(seconds > 1.0 && answered - started < Span::millis(3), "{seconds} s");
     screen.until(3.0, |screen| screen.player.pace.mode == Mode::Steady);
-    assert!(screen.player.caption().text.contains("QUORUM needs 2 of 3"));
+    assert!(screen.page().caption.text.contains("QUORUM needs 2 of 3"));
+    let Inside::Anatomy(anatomy) = screen.player.inspector().unwrap().inside else { panic!("a node is selected") };
+    assert!(anatomy.keys[0].marked, "the inspector has turned to a replica, where the write is seen to land");
     let transcript = screen.page().console.unwrap();
     assert!(
         transcript.exchanges.last().unwrap().input.starts_with("INSERT INTO demo.users (login, city) VALUES ('alice'")
@@ -198,9 +200,9 @@ fn remove_decommissions_the_living_removes_the_dead_and_offers_force() {
 
     screen.player.apply(Intent::Remove);
     screen.until(1.0, Screen::is_settled);
-    let caption = screen.player.caption();
+    let caption = screen.page().caption;
     assert!(caption.text.contains("replication factor in keyspace demo"), "{caption:?}");
-    screen.player.apply(caption.offer.unwrap().intent);
+    screen.player.apply(caption.offer.clone().unwrap().intent);
     screen.until(6.0, Screen::is_settled);
     assert_eq!(screen.world().ring().members().len(), 2);
 }
