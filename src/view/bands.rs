@@ -46,7 +46,7 @@ impl Bands<'_> {
         let partitioner = self.ring.partitioner();
         let roomy = self.ring.tokens().len() as f32 * 9.0 < layout.radius * TAU;
         let highlight = self.highlight.or(self.selected.filter(|_| !roomy));
-        let dimmed = if self.highlight.is_some() { 0.14 } else { 0.3 };
+        let dimmed = if self.highlight.is_some() { 0.14 } else { 0.45 };
         let mut start = None;
         for range in self.ring.ranges() {
             // A range narrower than a pixel is drawn as part of the next.

@@ -68,7 +68,7 @@ impl Caption {
         let live = format!("A live cluster of {}, gossiping once a second.", count(world.machines().count(), "node"));
         if views.has_ring() && !done(&|action| matches!(action, Action::Add(_))) {
             Caption::offering(
-                format!("{live} Add one more, and see how little has to move."),
+                format!("{live} Add one more, and see which ranges have to move."),
                 "Try it",
                 Intent::AddNode,
             )

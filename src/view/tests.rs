@@ -310,7 +310,9 @@ fn every_menu_item_is_understood() {
             };
             let records = probe.session().clone().exec(&text);
             // With a node down, the cluster may well turn down what it has understood.
-            let refused = |kind| ["Refused", "WriteTimeout", "ReadTimeout"].contains(&kind) && !rest.is_empty();
+            let refused = |kind| {
+                ["Refused", "WriteTimeout", "ReadTimeout", "OperationTimedOut"].contains(&kind) && !rest.is_empty()
+            };
             assert!(
                 records.iter().all(|record| record.error.as_ref().is_none_or(|error| refused(error.kind))),
                 "{text}: {records:?}"
