@@ -6,7 +6,7 @@ use super::pace::rate_text;
 use super::player::Player;
 use super::words::count;
 use crate::cql::{Quoted, StringLiteral};
-use crate::model::{CompactionClass, Consistency, Replication, Table};
+use crate::model::{CompactionClass, Consistency, Location, Replication, Table};
 use crate::sim::{Machine, literal};
 use crate::storage::SyncMode;
 
@@ -186,7 +186,8 @@ impl Player {
             ));
         }
         items.push(Item::Heading("Wider"));
-        if let Some(here) = selected.map(|machine| &machine.location) {
+        let is_live = |place: &&Location| world.nodes().any(|node| node.location() == *place);
+        if let Some(here) = selected.map(|machine| &machine.location).filter(is_live) {
             let rack = world.machines().filter(|other| other.location == *here).map(|other| other.id.to_string());
             let rack = rack.collect::<Vec<_>>().join(" ");
             if world
