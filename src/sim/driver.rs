@@ -106,11 +106,14 @@ impl World {
         self.clients().iter().find(|client| *client.settings.name == *name)
     }
 
-    /// What one running node alone would answer to a SELECT, with no message and no repair.
+    /// What one node alone would answer to a SELECT, with no message and no repair; if it is down, on starting.
     pub fn peek(&self, id: NodeId, settings: &Settings, text: &str) -> Result<Rows> {
-        let query = Query::of(settings, text)?;
-        let node = self.require(id)?.node().ok_or_else(|| Error::usage(format!("{id} is not running.")))?;
-        node.peek(&query, self.now_on(id).wall)
+        let Some(node) = self.require(id)?.node() else {
+            let mut copy = self.clone();
+            copy.start(id, Ticket::NONE, &mut Sink::default());
+            return copy.peek(id, settings, text);
+        };
+        node.peek(&Query::of(settings, text)?, self.now_on(id).wall)
     }
 
     /// Sends a statement on its way. An error means that nothing was sent.

@@ -13,6 +13,9 @@ until n3 down
 INSERT INTO t (k, v) VALUES (3, 3);
 expect sstables = 0
 expect hints on n1 = 2
+peek n3 SELECT k FROM t;
+expect rows 1
+expect n3 down
 
 nodetool -h n1 pausehandoff
 start n3
