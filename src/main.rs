@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use clap::Parser;
+use clap::{Parser, value_parser};
 use ringside::session::{Lane, Output, Session, Trial};
 use ringside::shell::LocalFiles;
 
@@ -34,12 +34,12 @@ enum Command {
     Check {
         #[arg(required = true)]
         files: Vec<PathBuf>,
-        #[arg(long, default_value_t = 1)]
+        #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
         seeds: u64,
     },
     /// Run random fault histories past the checkers, and print a script for the first that fails.
     Sweep {
-        #[arg(long)]
+        #[arg(long, value_parser = value_parser!(u64).range(1..))]
         seeds: u64,
         /// The first seed
         #[arg(long, default_value_t = 1)]

@@ -34,6 +34,7 @@ pub use rows::{ColumnSpec, Rows, grid};
 pub use syntax::{
     HASH_NOTE, Quoted, Role, RoleVerb, Statement, StringLiteral, conceal_passwords, curly_length, is_keyword, parse,
 };
+pub use system::is_system;
 pub use write::{Conditional, Write};
 
 /// The release whose behaviour was recorded, which `system.local` reports.

@@ -12,10 +12,11 @@ impl NodeId {
     /// The highest K. Gossip keeps dense arrays, so a huge number would cost every node memory.
     pub const MAX: u16 = 999;
 
-    /// Reads `n3` or `127.0.0.3`.
+    /// Reads `n3` or `127.0.0.3`. `localhost` is n1.
     pub fn parse(text: &str) -> Option<NodeId> {
         let number = match text.strip_prefix(['n', 'N']) {
             Some(digits) => digits.parse().ok()?,
+            None if text == "localhost" => 1,
             None => text.parse::<Ipv4Addr>().ok()?.to_bits().checked_sub(0x7f00_0000)?,
         };
         (1..=u32::from(Self::MAX)).contains(&number).then_some(NodeId(number as u16))

@@ -34,7 +34,8 @@ pub enum Admin {
     SetHandoff(bool),
     /// Whether stored hints are held back.
     PauseHandoff(bool),
-    TruncateHints,
+    /// Those for one node, or all.
+    TruncateHints(Option<NodeId>),
     SetGossip(bool),
     /// Whether clients may connect.
     SetBinary(bool),
@@ -109,8 +110,8 @@ impl Node {
             }
             Admin::SetHandoff(on) => Rc::make_mut(&mut self.config).hinted_handoff_enabled = on,
             Admin::PauseHandoff(paused) => self.handoff_paused = paused,
-            Admin::TruncateHints => {
-                for target in self.store.hint_targets() {
+            Admin::TruncateHints(only) => {
+                for target in only.map_or_else(|| self.store.hint_targets(), |target| vec![target]) {
                     self.store.drop_hints(target, self.store.hint_count(target));
                 }
             }

@@ -86,7 +86,7 @@ const SETTINGS: [(&str, Setter); 23] = [
     ("commitlog_sync_period", |c, v| span(v).map(|span| c.commitlog_sync_period = span)),
     ("counter_write_request_timeout", |c, v| span(v).map(|span| c.counter_write_request_timeout = span)),
     ("hinted_handoff_enabled", |c, v| boolean(v).map(|on| c.hinted_handoff_enabled = on)),
-    ("max_hint_window", |c, v| span(v).map(|span| c.max_hint_window = span)),
+    ("max_hint_window", |c, v| Span::parse(v).map_or_else(|| span(v), Ok).map(|span| c.max_hint_window = span)),
     ("memtable_heap_space", |c, v| size(v).map(|bytes| c.store.memtable_bytes = bytes)),
     ("num_tokens", |c, v| number(v, 1..=Config::MAX_TOKENS).map(|count| c.num_tokens = count)),
     ("phi_convict_threshold", |c, v| {
@@ -96,7 +96,8 @@ const SETTINGS: [(&str, Setter); 23] = [
     ("range_request_timeout", |c, v| span(v).map(|span| c.range_request_timeout = span)),
     ("read_request_timeout", |c, v| span(v).map(|span| c.read_request_timeout = span)),
     ("seeds", |c, v| {
-        let seeds = v.split(',').map(|seed| NodeId::parse(seed.trim())).collect::<Option<_>>();
+        let seeds =
+            v.split(',').map(|seed| NodeId::parse(seed.trim().trim_end_matches(":7000"))).collect::<Option<_>>();
         seeds.map(|seeds| c.seeds = seeds).ok_or_else(|| "nodes such as n1,n2".into())
     }),
     ("stream_throughput_outbound", |c, v| {
@@ -108,6 +109,50 @@ const SETTINGS: [(&str, Setter); 23] = [
     ("write_request_timeout", |c, v| span(v).map(|span| c.write_request_timeout = span)),
 ];
 
+/// Settings of which only one value is simulated.
+const FIXED: [(&str, &str); 6] = [
+    ("authorizer", "AllowAllAuthorizer"),
+    ("auto_snapshot", "false"),
+    ("dynamic_snitch", "false"),
+    ("endpoint_snitch", "GossipingPropertyFileSnitch"),
+    ("paxos_variant", "v1"),
+    ("role_manager", "CassandraRoleManager"),
+];
+
+/// How the names of `cassandra.yaml`'s other settings begin.
+const NOT_SIMULATED: &str = "allocate_tokens_for_keyspace audit_ auto_hints auto_snapshot_ batch_size batchlog_ broadcast_ cdc_ \
+    client_ column_index commit_failure commitlog_compression commitlog_di commitlog_total compaction_ concurrent_ \
+    counter_cache credentials_ data_file default_keyspace disk_ dynamic_snitch_ file_cache gc_ hint_window hinted_handoff_disabled \
+    hinted_handoff_throttle hints_ incremental_ index_summary inter_dc internode_ key_cache listen_ materialized_views \
+    max_hints max_mutation max_value memtable_allocation memtable_cleanup memtable_flush memtable_offheap native_transport \
+    network_ paxos_ periodic_ permissions_ prepared_ repair_ request_timeout roles_ row_cache rpc_ sai_ sasi_ saved_caches \
+    seed_provider server_enc slow_query snapshot_ ssl_ sstable_ start_native storage_ streaming_ transient_ trickle_ \
+    unlogged_batch user_defined";
+
+/// Names from before 4.1, which 5.0 still reads, end in their unit.
+const OLD_UNITS: [(&str, &str); 3] = [("_in_ms", "ms"), ("_in_kb", "KiB"), ("_in_mb", "MiB")];
+
+/// Succeeds only for a setting that says what is so already.
+fn set_other(key: &str, value: &str) -> Result<()> {
+    Err(match FIXED.iter().find(|(name, _)| *name == key) {
+        Some((_, only)) if value.rsplit('.').next().is_some_and(|name| name.eq_ignore_ascii_case(only)) => {
+            return Ok(());
+        }
+        Some((_, only)) => Error::not_simulated(format!("{key} is always {only} here.")),
+        None if key == "partitioner" => {
+            Error::usage("The partitioner is set for all nodes, before the cluster is used.")
+        }
+        None if key == "initial_token" => Error::usage("Give a node its tokens with tokens= on `node` or `add`."),
+        None if NOT_SIMULATED.split(' ').any(|start| key.starts_with(start)) => {
+            Error::not_simulated(format!("{key} is not simulated, and would have no effect here."))
+        }
+        None => {
+            let keys = Config::keys().collect::<Vec<_>>().join(", ");
+            Error::usage(format!("'{key}' is not a setting here. These are: {keys}."))
+        }
+    })
+}
+
 impl Config {
     pub const MAX_TOKENS: u32 = 256;
 
@@ -116,10 +161,12 @@ impl Config {
     }
 
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        let Some((_, setter)) = SETTINGS.iter().find(|(name, _)| *name == key) else {
-            let keys = Self::keys().collect::<Vec<_>>().join(", ");
-            return Err(Error::usage(format!("'{key}' is not a setting here. These are: {keys}.")));
-        };
+        if let Some((key, unit)) = OLD_UNITS.iter().find_map(|(end, unit)| Some((key.strip_suffix(end)?, unit)))
+            && !key.contains("_in_")
+        {
+            return self.set(key, &format!("{value}{unit}"));
+        }
+        let Some((_, setter)) = SETTINGS.iter().find(|(name, _)| *name == key) else { return set_other(key, value) };
         setter(self, value).map_err(|expected| Error::usage(format!("{key} takes {expected}, not '{value}'.")))
     }
 }

@@ -21,6 +21,19 @@ pub struct RepairOptions {
     pub tables: Vec<TableId>,
     /// `-pr`: only the ranges of which this node is the first replica.
     pub primary_range: bool,
+    /// `-local` or `-dc`: only the replicas there take part. Empty for all.
+    pub datacenters: Vec<Rc<str>>,
+}
+
+impl RepairOptions {
+    /// Those that take part in repairing a range, in ring order.
+    fn replicas(&self, keyspace: &Keyspace, range: TokenRange, node: &Node) -> Replicas {
+        let is_named = |id: NodeId| {
+            node.ring.member(id).is_some_and(|member| self.datacenters.contains(&member.location.datacenter))
+        };
+        let replicas = node.ring.replicas(&keyspace.replication, range.end);
+        replicas.iter().copied().filter(|&id| self.datacenters.is_empty() || is_named(id)).collect()
+    }
 }
 
 /// `nodetool repair`: one keyspace after another.
@@ -46,7 +59,7 @@ impl Repair {
     fn jobs(&self, keyspace: &Keyspace, ranges: &[TokenRange], node: &Node) -> Result<Vec<Box<dyn Operation>>> {
         let mut groups: BTreeMap<Replicas, Vec<TokenRange>> = BTreeMap::new();
         for &range in ranges {
-            let mut replicas = node.ring.replicas(&keyspace.replication, range.end);
+            let mut replicas = self.options.replicas(keyspace, range, node);
             if let Some(down) = replicas.iter().find(|&&replica| !node.gossiper.is_alive(replica)) {
                 return Err(Error::refused(format!(
                     "Repair job has failed with the error message: Endpoint not alive: /{}:7000",
@@ -90,11 +103,8 @@ impl Operation for Repair {
                 self.log.push((wall, format!("Replication factor is 1. No repair is needed for keyspace '{name}'")));
                 continue;
             }
-            let ranges = if primary {
-                node.ring.primary_ranges_of(replication, node.id)
-            } else {
-                node.ring.ranges_of(replication, node.id)
-            };
+            let mut ranges = node.ring.ranges_of(replication, node.id);
+            ranges.retain(|&range| !primary || self.options.replicas(&keyspace, range, node).first() == Some(&node.id));
             let jobs = self.jobs(&keyspace, &ranges, node)?;
             node.repairs_started += 1;
             self.started = op.ctx.now.protocol;

@@ -135,11 +135,6 @@ impl Ring {
         self.ranges().filter(|range| self.replicas(replication, range.end).contains(&node)).collect()
     }
 
-    /// The ranges of which a node is the first replica.
-    pub fn primary_ranges_of(&self, replication: &Replication, node: NodeId) -> Vec<TokenRange> {
-        self.ranges().filter(|range| self.replicas(replication, range.end).first() == Some(&node)).collect()
-    }
-
     /// Exactly the ranges whose set of replicas changes, cut at the tokens of both the present and the future ring.
     pub fn movements(&self, replication: &Replication) -> Vec<Movement> {
         let Some(future) = &self.after else { return Vec::new() };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::faults::signed_span;
-use super::words::{Setting, Words};
+use super::words::{Setting, Words, datacenter};
 use super::{Shell, Step};
 use crate::model::{Consistency, Credentials, Error, NodeId, Result, Span};
 use crate::sim::{Action, Product, RetryPolicy, Settings, World};
@@ -14,18 +14,16 @@ const KEYS: &str = "contact, user, password, via, dc, keyspace, consistency, ser
 /// Sets one of a client's settings.
 pub(super) fn configure(settings: &mut Settings, option: &Setting, world: &World) -> Result<()> {
     let span = || option.read("a time, such as 2s", |text| Span::parse(text).filter(|span| *span > Span::ZERO));
-    match option.key {
+    match &*option.key {
         "contact" => {
             settings.contact_points =
                 option.read("nodes, such as n1,n2", |list| list.split(',').map(NodeId::parse).collect())?
         }
-        "via" if option.value == "auto" => settings.via = None,
+        "via" if option.value.eq_ignore_ascii_case("auto") => settings.via = None,
         "via" => settings.via = Some(world.require(option.read("a node or auto", NodeId::parse)?)?.id),
         "dc" => {
-            let known = |name: &str| {
-                world.machines().map(|machine| &machine.location.datacenter).find(|other| ***other == *name)
-            };
-            settings.datacenter = Some(option.read("the name of one of the datacenters", known)?.clone());
+            settings.datacenter =
+                Some(option.read("the name of one of the datacenters", |name| datacenter(name, world))?)
         }
         "keyspace" => {
             let keyspace = world
@@ -45,18 +43,13 @@ pub(super) fn configure(settings: &mut Settings, option: &Setting, world: &World
                 ("fallthrough", RetryPolicy::Fallthrough),
                 ("downgrading", RetryPolicy::Downgrading),
             ];
-            settings.retry = option
-                .read("default, fallthrough or downgrading", |name| {
-                    policies.into_iter().find(|policy| policy.0 == name)
-                })?
-                .1;
+            settings.retry = option.choice("default, fallthrough or downgrading", &policies)?;
         }
         "idempotent" => settings.idempotent = option.boolean()?,
         "timeout" => settings.timeout = span()?,
         "connect_timeout" => settings.connect_timeout = span()?,
         "timestamps" => {
-            settings.server_timestamps = option
-                .read("client or server", |side| ["client", "server"].contains(&side).then_some(side == "server"))?
+            settings.server_timestamps = option.choice("client or server", &[("client", false), ("server", true)])?
         }
         "token_aware" => settings.token_aware = option.boolean()?,
         "page_size" => settings.page_size = Some(option.number(0, 1_000_000_u32)?).filter(|size| *size > 0),
@@ -93,12 +86,12 @@ impl Shell {
             .unwrap_or_else(|| Settings { keyspace: self.settings(world).keyspace.clone(), ..Settings::new(name) });
         let (mut connects, mut user, mut password) = (false, None, None);
         while let Some(option) = words.option() {
-            match option.key {
+            match &*option.key {
                 "user" => user = Some(option.value),
                 "password" => password = Some(option.value),
                 _ => configure(&mut settings, &option, world)?,
             }
-            connects |= ["contact", "user", "password"].contains(&option.key);
+            connects |= ["contact", "user", "password"].contains(&&*option.key);
         }
         settings.credentials = credentials(user, password, world)?.or(settings.credentials);
         words.finish()?;

@@ -30,25 +30,34 @@ pub fn declare(statement: &Statement, blueprint: &mut Blueprint) -> Result<()> {
                     nodes.extend(draft.nodes_named(name)?);
                 }
             }
-            draft.configure(key, value, &nodes)?;
+            match key {
+                "partitioner" if nodes.is_empty() => draft.set_partitioner(partitioner(value)?)?,
+                _ => draft.configure(key, value, &nodes)?,
+            }
         }
     }
     words.finish().map(|()| *blueprint = draft)
 }
 
+/// By its short name or its class.
+fn partitioner(name: &str) -> Result<Partitioner> {
+    match name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase().trim_end_matches("partitioner") {
+        "murmur3" => Ok(Partitioner::Murmur3),
+        "random" => Ok(Partitioner::Random),
+        "byteordered" | "orderpreserving" => Err(Error::not_simulated("Ordered partitioners are not simulated.")),
+        _ => Err(Error::usage(format!("partitioner takes murmur3 or random, not '{name}'."))),
+    }
+}
+
 fn declare_group(words: &mut Words, blueprint: &mut Blueprint) -> Result<()> {
     let mut group = Group { nodes: 3, ..Group::default() };
     while let Some(option) = words.option() {
-        match option.key {
+        match &*option.key {
             "nodes" => group.nodes = option.number(1, MAX_NODES as u16)?,
             "dc" => group.datacenter = Some(option.name()?),
             "racks" => group.racks = option.number(1, MAX_NODES as u16)?,
             "num_tokens" => group.num_tokens = Some(option.number(1, Config::MAX_TOKENS)?),
-            "partitioner" => blueprint.set_partitioner(option.read("murmur3 or random", |name| match name {
-                "murmur3" => Some(Partitioner::Murmur3),
-                "random" => Some(Partitioner::Random),
-                _ => None,
-            })?)?,
+            "partitioner" => blueprint.set_partitioner(partitioner(option.value)?)?,
             _ => return Err(option.unknown()),
         }
     }
@@ -61,13 +70,14 @@ fn declare_node(words: &mut Words, blueprint: &mut Blueprint) -> Result<()> {
     while let Some(option) = words.option() {
         place(&mut node, &option, blueprint.partitioner())?;
     }
-    blueprint.add_node(id, node.datacenter, node.rack, node.join.tokens)
+    blueprint.add_node(id, node)
 }
 
 /// The options that `node` and `add` share.
 fn place(node: &mut NewNode, option: &Setting, partitioner: Partitioner) -> Result<()> {
-    match option.key {
+    match &*option.key {
         "dc" => node.datacenter = Some(option.name()?),
+        "num_tokens" => node.num_tokens = Some(option.number(1, Config::MAX_TOKENS)?),
         "rack" => node.rack = Some(option.name()?),
         "tokens" | "token" => {
             let parse = |list: &str| {
@@ -82,7 +92,12 @@ fn place(node: &mut NewNode, option: &Setting, partitioner: Partitioner) -> Resu
         }
         _ => return Err(option.unknown()),
     }
-    Ok(())
+    match (node.num_tokens, node.join.tokens.len() as u32) {
+        (Some(count), given @ 1..) if count != given => {
+            Err(Error::usage(format!("num_tokens is {count}, but tokens lists {given}.")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// `KEY VALUE`, or `KEY: VALUE` as in the YAML file.
@@ -103,7 +118,7 @@ pub(super) fn config(words: &mut Words, world: &World) -> Result<Step> {
 pub(super) fn add(words: &mut Words, world: &World) -> Result<Step> {
     let mut node = NewNode { id: words.take(NodeId::parse), ..NewNode::default() };
     while let Some(option) = words.option() {
-        match option.key {
+        match &*option.key {
             "auto_bootstrap" => node.auto_bootstrap = Some(option.boolean()?),
             "consistent" => node.join.inconsistent = !option.boolean()?,
             "replace" => node.join.replace = Some(option.read("a node", NodeId::parse)?),

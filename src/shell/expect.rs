@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::words::{Words, unquoted};
+use super::words::{Words, is_sign, unquoted};
 use super::{Record, Shell, Statement, Step};
 use crate::check::{History, Report};
 use crate::model::{Error, ErrorKind, NodeId, Result, Span};
@@ -32,7 +32,7 @@ enum Check<'a> {
 }
 
 fn comparison(words: &mut Words, value: impl Fn(&str) -> Option<f64>) -> Result<Comparison> {
-    let operator = words.take(|word| Comparison::new(word, 0.0).map(|_| word)).unwrap_or("=");
+    let operator = words.take_run(is_sign, |word| Comparison::new(word, 0.0).map(|_| word)).unwrap_or("=");
     words.require("a value to compare with", |word| Comparison::new(operator, value(word)?))
 }
 
@@ -42,13 +42,13 @@ fn number(word: &str) -> Option<f64> {
 
 fn check<'a>(words: &mut Words<'a>) -> Result<Option<Check<'a>>> {
     let known = ["ok", "error", "rows", "row", "text", "warning", "took"];
-    let Some(name) = words.take(|word| known.into_iter().find(|name| *name == word)) else { return Ok(None) };
+    let Some(name) = words.one_of(&known) else { return Ok(None) };
     Ok(Some(match name {
         "ok" => Check::Ok,
         "error" => Check::Error(words.next(), unquoted(words.rest())),
         "rows" => Check::Rows(comparison(words, number)?),
         "row" if words.peek().is_some_and(|word| word.contains('=')) => {
-            Check::Columns(std::iter::from_fn(|| words.option()).map(|option| (option.key, option.value)).collect())
+            Check::Columns(std::iter::from_fn(|| words.option()).map(|option| (option.name, option.value)).collect())
         }
         "row" => Check::Row(words.rest().split('|').map(str::trim).collect()),
         "text" if words.peek().is_none() => return Err(words.misuse("Expected some text.")),
@@ -91,14 +91,15 @@ pub(super) fn condition(words: &mut Words) -> Result<Condition> {
     if words.keyword("quiet") {
         return Ok(Condition::Quiet);
     } else if words.keyword("replicas") {
-        return words.require("'agree'", |word| (word == "agree").then_some(Condition::ReplicasAgree));
+        return words.require("'agree'", |word| word.eq_ignore_ascii_case("agree").then_some(Condition::ReplicasAgree));
     } else if let Some(subject) = words.take(NodeId::parse) {
         words.keyword("is");
         let named = |word: &str| Belief::ALL.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
         let (_, belief) = words.require("up, down, normal, joining, leaving, moving or gone", named)?;
         return Ok(Condition::Believed { subject, belief, observer: on(words)? });
     }
-    let gauge = match words.require("a condition", Some)? {
+    let gauges = ["nodes", "hints", "sstables", "memtable", "schemas", "owns", "succeeded", "failed"];
+    let gauge = match words.one_of(&gauges).map_or_else(|| words.require("a condition", Some), Ok)? {
         "nodes" => Gauge::Nodes,
         "hints" => Gauge::Hints,
         "sstables" => Gauge::SsTables,
@@ -131,7 +132,7 @@ impl Results {
         let negated = words.keyword("not");
         let count = words.take(|word| word.parse::<usize>().ok());
         if count.is_some() {
-            words.require("'of'", |word| (word == "of").then_some(()))?;
+            words.require("'of'", |word| word.eq_ignore_ascii_case("of").then_some(()))?;
         }
         let Some(check) = check(words)? else {
             return match condition(words)?.check(world) {

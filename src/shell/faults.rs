@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Step;
-use super::words::{Words, named_table};
-use crate::model::{Result, Span};
+use super::words::{Words, datacenter, named_table};
+use crate::model::{NodeId, Result, Span};
 use crate::node::{Admin, Verb};
 use crate::sim::{Action, Cut, Halt, LossRule, NodeSet, Settings, World};
 
@@ -29,16 +29,13 @@ pub(super) fn interpret(command: &str, words: &mut Words, settings: &Settings, w
             Action::Admin(node, Admin::Corrupt(table.id, words.take(|word| word.parse().ok())))
         }
         "partition" => partition(words, world)?,
-        "cut" => {
-            let from = NodeSet::Only(words.nodes(world)?);
-            words.require("->", |word| (word == "->").then_some(()))?;
-            Action::Cut(vec![Cut { from, to: NodeSet::Only(words.nodes(world)?) }])
-        }
+        "cut" => match &sides(words, "->", world)?[..] {
+            [from, to] => Action::Cut(vec![Cut { from: NodeSet::Only(from.clone()), to: NodeSet::Only(to.clone()) }]),
+            _ => return Err(words.misuse("Expected two sides, with -> between them.")),
+        },
         "lose" => lose(words, world)?,
         "latency" => {
-            let known = |name: &str| {
-                world.machines().map(|machine| &machine.location.datacenter).find(|other| ***other == *name).cloned()
-            };
+            let known = |name| datacenter(name, world);
             Action::Latency(
                 [words.require("a datacenter", known)?, words.require("a datacenter", known)?],
                 words.span()?,
@@ -57,14 +54,18 @@ fn skew(words: &mut Words) -> Result<Span> {
     words.require("a time such as -30s or +5s, of at most ten years", signed_span)
 }
 
+/// The groups of nodes between separators, which need no spaces round them.
+fn sides(words: &mut Words, separator: &str, world: &World) -> Result<Vec<Vec<NodeId>>> {
+    let side = |mut side: Words| side.nodes(world).and_then(|nodes| side.finish().map(|()| nodes));
+    words.rest().split(separator).map(|text| side(words.of(text))).collect()
+}
+
 fn partition(words: &mut Words, world: &World) -> Result<Action> {
-    let mut groups = vec![words.nodes(world)?];
-    while words.keyword("/") {
-        let group = words.nodes(world)?;
-        if let Some(twice) = group.iter().find(|node| groups.iter().any(|other| other.contains(node))) {
+    let groups = sides(words, "/", world)?;
+    for (index, group) in groups.iter().enumerate() {
+        if let Some(twice) = group.iter().find(|node| groups[..index].iter().any(|other| other.contains(node))) {
             return Err(words.misuse(&format!("{twice} cannot be on both sides.")));
         }
-        groups.push(group);
     }
     Ok(Action::Cut(Cut::partition(&groups)))
 }

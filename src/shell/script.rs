@@ -101,6 +101,11 @@ pub(super) fn first_word(text: &str) -> &str {
     &text[..text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()]
 }
 
+/// The word that follows `count` others.
+fn word_after(text: &str, count: usize) -> &str {
+    text.split_whitespace().nth(count).map_or("", first_word)
+}
+
 pub(super) fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
     words.iter().copied().find(|known| known.eq_ignore_ascii_case(word))
 }
@@ -116,12 +121,15 @@ fn prompt_length(text: &str) -> Option<usize> {
     (prompt.rsplit('@').next()?.split(':').next() == Some("cqlsh")).then_some(length + 1)
 }
 
-/// The length of a shell's `$ `, or of the directories before a tool's name.
+/// The length of a shell's `$ ` or `me@host:~$ `, of `sudo `, or of the directories before a tool's name.
 fn shell_prefix_length(text: &str) -> Option<usize> {
     let path = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_./~$-".contains(byte)).count();
     let directories =
         text[..path].rfind('/').map(|slash| slash + 1).filter(|start| TOOLS.contains(&&text[*start..path]));
-    directories.or(text.starts_with("$ ").then_some(2))
+    let word = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_./~$-@:#".contains(byte)).count();
+    let is_prefix =
+        matches!(&text[..word], "$" | "sudo") || (text[..word].contains('@') && text[..word].ends_with(['$', '#']));
+    directories.or((is_prefix && text[word..].starts_with(' ')).then_some(word + 1))
 }
 
 /// Where a statement ends, and the `...` prompts within it.
@@ -160,12 +168,16 @@ fn is_open(text: &str) -> bool {
 
 fn measure(text: &str, ending: Ending) -> Extent {
     let one_line = matches!(ending, Ending::Line | Ending::ToolLine | Ending::Mistyped);
-    let (mut extent, mut in_batch) = (Extent::default(), first_word(text).eq_ignore_ascii_case("begin"));
-    let mut line_end = if one_line { line_length(text) } else { text.len() };
+    // The statement of a `fill` comes after its numbers.
+    let cql = if first_word(text).eq_ignore_ascii_case("fill") { word_after(text, 2) } else { first_word(text) };
+    let (mut extent, mut in_batch) = (Extent::default(), cql.eq_ignore_ascii_case("begin"));
     while let Some(c) = text[extent.length..].chars().next() {
         let (before, rest) = text.split_at(extent.length);
         extent.length += match c {
             ';' if !in_batch => return Extent { length: extent.length + 1, ..extent },
+            '&' if !in_batch && rest[1..].trim_start_matches([' ', '\t']).starts_with([';', '\n', '\r']) => {
+                return extent;
+            }
             '\n' | '\r' if ending.stops_between(before, rest) => return extent,
             '\n' | '\r' => {
                 let indent = rest.len() - rest.trim_start_matches(is_blank).len();
@@ -176,8 +188,6 @@ fn measure(text: &str, ending: Ending) -> Extent {
                     let space = usize::from(rest[indent + prompt..].starts_with(' '));
                     extent.prompts.push(before.len() + line_start..before.len() + indent + prompt + space);
                 }
-                line_end =
-                    line_end.max(before.len() + indent + if one_line { line_length(&rest[indent..]) } else { 0 });
                 indent + prompt
             }
             '-' if ending == Ending::ToolLine => 1,
@@ -192,7 +202,7 @@ fn measure(text: &str, ending: Ending) -> Extent {
                 in_batch = in_batch && !(word.eq_ignore_ascii_case("apply") && next().eq_ignore_ascii_case("batch"));
                 word.len()
             }
-            _ => quoted_length(&text[extent.length..line_end]).unwrap_or(c.len_utf8()),
+            _ => quoted_length(rest).map_or(c.len_utf8(), |n| if one_line { line_length(&rest[..n]) } else { n }),
         };
     }
     Extent { unfinished: ending == Ending::Semicolon || (ending == Ending::Copy && is_open(text)), ..extent }
@@ -266,7 +276,8 @@ impl Script {
     fn own_next(&mut self) -> Option<Statement> {
         self.skip_blank();
         let (rest, line) = (Some(self.rest()).filter(|rest| !rest.is_empty())?, self.line);
-        let verb = among(&CQL_VERBS, first_word(rest));
+        let is_identity = || word_after(rest, 1).eq_ignore_ascii_case("identity");
+        let verb = among(&CQL_VERBS, first_word(rest)).or(among(&["add"], first_word(rest)).filter(|_| is_identity()));
         let command = if verb.is_some() {
             None
         } else {
@@ -292,7 +303,11 @@ impl Script {
         let (text, length) =
             (without(before_mark.unwrap_or(text), &prompts), rest.len() - after_mark.unwrap_or(after).len());
         self.advance(length);
-        self.notice_hash();
+        match self.rest().trim_start_matches([' ', '\t']) {
+            // No server would see a comment on a command's line.
+            comment if comment.starts_with('#') && command.is_some() => self.advance(line_length(self.rest())),
+            _ => self.notice_hash(),
+        }
         let hash_comment =
             command.is_none() && self.hash_reported.as_mut().is_some_and(|reported| !std::mem::replace(reported, true));
         Some(Statement { line, text, command, background, sources: self.sources.clone(), hash_comment, unfinished })
@@ -340,6 +355,13 @@ mod tests {
             (7, "USE k", false),
         ];
         assert_eq!(split(script), expected.map(|(line, text, background)| (line, text.to_string(), background)));
+    }
+
+    #[test]
+    fn an_ampersand_can_stand_for_the_semicolon_or_before_it() {
+        let expected = [(1, "USE a", true), (2, "USE b", true), (3, "add", true), (3, "wait", false)];
+        let expected = expected.map(|(line, text, background)| (line, text.to_string(), background));
+        assert_eq!(split("USE a &\nUSE b &;\nadd &; wait"), expected);
     }
 
     #[test]

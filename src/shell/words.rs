@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
+use super::script::among;
 use crate::model::{Error, NodeId, Result, Schema, Span, Table, sorted_set};
 use crate::sim::{Settings, World};
 
@@ -16,9 +17,12 @@ pub(super) struct Words<'a> {
 /// How each of the simulation's commands is written.
 pub(super) const USAGE: [(&str, &str); 29] = [
     ("cluster", "cluster nodes=6 [dc=NAME] [racks=3] [num_tokens=4] [partitioner=murmur3|random]"),
-    ("node", "node n1 [dc=NAME] [rack=NAME] [tokens=T1,T2]"),
+    ("node", "node n1 [dc=NAME] [rack=NAME] [tokens=T1,T2] [num_tokens=4]"),
     ("config", "config KEY VALUE [on NODES]"),
-    ("add", "add [n4] [dc=NAME] [rack=NAME] [tokens=T1,T2] [auto_bootstrap=false] [replace=n2] [consistent=false]"),
+    (
+        "add",
+        "add [n4] [dc=NAME] [rack=NAME] [tokens=T1,T2] [num_tokens=4] [auto_bootstrap=false] [replace=n2] [consistent=false]",
+    ),
     ("stop", "stop NODES"),
     ("crash", "crash NODES"),
     ("poweroff", "poweroff NODES"),
@@ -56,9 +60,19 @@ pub(super) fn unquoted(word: &str) -> &str {
     ['\'', '"'].into_iter().find_map(|quote| word.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(word)
 }
 
+/// Part of a comparison's operator.
+pub(super) fn is_sign(c: char) -> bool {
+    matches!(c, '<' | '=' | '>' | '!')
+}
+
 impl<'a> Words<'a> {
     pub fn after_command(command: &'static str, text: &'a str) -> Words<'a> {
         Words { command, rest: text[command.len()..].trim_end_matches(';') }
+    }
+
+    /// The same command's words, from another text.
+    pub fn of<'b>(&self, rest: &'b str) -> Words<'b> {
+        Words { command: self.command, rest }
     }
 
     /// An error that says what is wrong and how the command is written.
@@ -85,6 +99,18 @@ impl<'a> Words<'a> {
         let (word, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
         self.rest = rest;
         (!word.is_empty()).then_some(word)
+    }
+
+    /// Takes the run of characters that `fits`, though no space may follow it, if `read` accepts it.
+    pub fn take_run<T>(&mut self, fits: fn(char) -> bool, read: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
+        let text = self.rest.trim_start();
+        let (run, rest) = text.split_at(text.find(|c| !fits(c)).unwrap_or(text.len()));
+        read(run).inspect(|_| self.rest = rest)
+    }
+
+    /// Takes one of these words, in any case. A sign may follow it at once.
+    pub fn one_of(&mut self, names: &[&'static str]) -> Option<&'static str> {
+        self.take_run(|c| !c.is_whitespace() && !is_sign(c), |word| among(names, word))
     }
 
     /// Takes the next word if `read` accepts it.
@@ -128,7 +154,8 @@ impl<'a> Words<'a> {
     /// The next `KEY=VALUE`.
     pub fn option(&mut self) -> Option<Setting<'a>> {
         let words = *self;
-        self.take(|word| word.split_once('=')).map(|(key, value)| Setting { key, value: unquoted(value), words })
+        let (name, value) = self.take(|word| word.split_once('='))?;
+        Some(Setting { name, key: name.to_ascii_lowercase(), value: unquoted(value), words })
     }
 
     /// Everything that is left, as it was written.
@@ -143,7 +170,9 @@ impl<'a> Words<'a> {
 
 /// A `KEY=VALUE` argument.
 pub(super) struct Setting<'a> {
-    pub key: &'a str,
+    /// As it was written, and in lower case.
+    pub name: &'a str,
+    pub key: String,
     pub value: &'a str,
     words: Words<'a>,
 }
@@ -153,8 +182,15 @@ impl<'a> Setting<'a> {
         read(self.value).ok_or_else(|| self.words.misuse(&format!("{} takes {what}, not '{}'.", self.key, self.value)))
     }
 
+    /// What goes with the name that is given, in any case.
+    pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
+        self.read(what, |value| {
+            choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(value)).map(|choice| choice.1)
+        })
+    }
+
     pub fn boolean(&self) -> Result<bool> {
-        self.read("true or false", |value| value.to_ascii_lowercase().parse().ok())
+        self.choice("true or false", &[("true", true), ("false", false)])
     }
 
     pub fn name(&self) -> Result<Rc<str>> {
@@ -175,6 +211,10 @@ impl<'a> Setting<'a> {
     pub fn unknown(&self) -> Error {
         self.words.misuse(&format!("There is no option '{}'.", self.key))
     }
+}
+
+pub(super) fn datacenter(name: &str, world: &World) -> Option<Rc<str>> {
+    world.machines().map(|machine| &machine.location.datacenter).find(|other| ***other == *name).cloned()
 }
 
 /// The nodes that a word names.

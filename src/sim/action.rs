@@ -55,6 +55,7 @@ pub struct NewNode {
     pub id: Option<NodeId>,
     pub datacenter: Option<Rc<str>>,
     pub rack: Option<Rc<str>>,
+    pub num_tokens: Option<u32>,
     pub auto_bootstrap: Option<bool>,
     pub join: Join,
 }

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::wire::Wire;
-use super::{Machine, Sink, World};
+use super::{Machine, NewNode, Sink, World};
 use crate::gossip::{Identity, States};
 use crate::model::{Error, Location, NodeId, Random, Result, Schema, Span, Ticket, Time, Token};
 use crate::node::{Config, Drive, Join};
@@ -75,13 +75,8 @@ impl Blueprint {
         Ok(())
     }
 
-    pub fn add_node(
-        &mut self,
-        id: NodeId,
-        datacenter: Option<Rc<str>>,
-        rack: Option<Rc<str>>,
-        tokens: Vec<Token>,
-    ) -> Result<()> {
+    pub fn add_node(&mut self, id: NodeId, node: NewNode) -> Result<()> {
+        let NewNode { datacenter, rack, num_tokens, join: Join { tokens, .. }, .. } = node;
         let Err(position) = self.nodes.binary_search_by_key(&id, |node| node.id) else {
             return Err(Error::usage(format!("{id} is already declared.")));
         };
@@ -96,7 +91,7 @@ impl Blueprint {
             datacenter: datacenter.unwrap_or(DEFAULT_DATACENTER.into()),
             rack: rack.unwrap_or(DEFAULT_RACK.into()),
         };
-        let num_tokens = (!tokens.is_empty()).then_some(tokens.len() as u32);
+        let num_tokens = (!tokens.is_empty()).then_some(tokens.len() as u32).or(num_tokens);
         self.nodes.insert(position, Declared { id, location, tokens, num_tokens });
         Ok(())
     }

@@ -164,6 +164,13 @@ impl Condition {
                 let actual = gauge.read(world, running(*node)?)?;
                 if comparison.holds(actual) { Ok(()) } else { Err(format!("it is {actual}")) }
             }
+            // A mistyped name must not pass for a node that is down.
+            Condition::Believed { subject, .. } if subject.0 > world.highest_number() => {
+                Err(format!("there is no node {subject}"))
+            }
+            Condition::Believed { belief: Belief::Down, observer: None, .. } if world.nodes().next().is_none() => {
+                Ok(())
+            }
             Condition::Believed { subject, belief, observer } => {
                 let others = world.nodes().filter(|node| node.id() != *subject && node.status().owns_tokens());
                 let mut observers: Vec<&Node> = running(*observer)?.map_or_else(|| others.collect(), |node| vec![node]);

@@ -275,9 +275,14 @@ impl World {
         self.poll_at(self.time() + Span(1));
     }
 
+    /// The highest number that a node has had or has been promised.
+    pub(super) fn highest_number(&self) -> u16 {
+        self.operator.highest.max(self.machines.len().saturating_sub(1) as u16)
+    }
+
     /// Gives a new node its name as soon as it is asked for, though it may have to wait to join.
     pub(super) fn name_node(&mut self, new: &NewNode) -> Result<NodeId> {
-        let highest = self.operator.highest.max(self.machines.len().saturating_sub(1) as u16);
+        let highest = self.highest_number();
         let id = new.id.unwrap_or(NodeId(highest + 1));
         let replaces_itself = new.join.replace == Some(id) && self.node(id).is_none();
         if id.0 > NodeId::MAX || self.machines().count() + self.queued_joins().count() >= MAX_NODES {
@@ -307,7 +312,10 @@ impl World {
         let neighbour = replaced.or(neighbours.clone().min_by_key(rack_size));
         let rack = new.rack.or(neighbour.map(|machine| machine.location.rack.clone())).unwrap_or(DEFAULT_RACK.into());
         let config = Config {
-            num_tokens: neighbour.or(model).map_or(self.defaults.num_tokens, |machine| machine.config.num_tokens),
+            num_tokens: new
+                .num_tokens
+                .or(neighbour.or(model).map(|machine| machine.config.num_tokens))
+                .unwrap_or(self.defaults.num_tokens),
             auto_bootstrap: new.auto_bootstrap.unwrap_or(self.defaults.auto_bootstrap),
             ..Config::clone(&self.defaults)
         };

@@ -17,7 +17,7 @@ const PROMPT: &str = ">>> ";
 
 /// The `--json` records of a script.
 fn run(script: &str) -> Vec<Value> {
-    let mut runner = Command::new(env::var("MINI").unwrap_or(env!("CARGO_BIN_EXE_ringside").into()));
+    let mut runner = Command::new(env!("CARGO_BIN_EXE_ringside"));
     let runner = runner.args(["run", "-", "--json"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = runner.spawn().expect("the runner starts");
     let mut input = child.stdin.take().expect("its input is a pipe");

@@ -3,6 +3,7 @@
 
 mod console;
 mod copy;
+mod manual;
 mod nodetool;
 mod recorded;
 

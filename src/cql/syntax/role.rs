@@ -3,7 +3,7 @@
 use super::lexer::{Kind, tokenize, unquote};
 use super::parser::Parser;
 use super::{StringLiteral, Text};
-use crate::model::{Credentials, Result};
+use crate::model::{Credentials, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RoleVerb {
@@ -62,9 +62,14 @@ impl Parser<'_> {
                 role.superuser = Some(!self.sees("=") || self.assigned_boolean()?);
             } else if self.eat("nosuperuser") {
                 role.superuser = Some(false);
+            } else if self.sees("options") || self.sees("access") {
+                return Err(Error::not_simulated("A role's options and its access rules are not simulated"));
             } else {
                 return Err(self.expected("PASSWORD, LOGIN or SUPERUSER"));
             }
+        }
+        if role.verb == RoleVerb::List && (self.sees("of") || self.sees("norecursive")) {
+            return Err(Error::not_simulated("Roles granted to roles are not simulated"));
         }
         Ok(Some(role))
     }

@@ -90,6 +90,9 @@ impl Operation for Decommission {
                 op.set_alarm(RING_DELAY)
             }
             (_, Input::Child(_, Err(error))) => Err(error),
+            (Phase::Announcing | Phase::Streaming | Phase::HandingOver, _) if !op.node.gossiper.is_enabled() => {
+                Err(Error::refused("The node was shut down or drained before it had left the ring."))
+            }
             (Phase::Announcing, _) => {
                 self.0 = Phase::Streaming;
                 op.node.plan_movements(|movement, _| Ok(movement.before.contains(&me).then_some(me)))?.run(op)

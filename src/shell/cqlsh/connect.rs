@@ -9,12 +9,13 @@ use crate::shell::nodetool::Arguments;
 use crate::shell::script::among;
 use crate::shell::words::Words;
 use crate::shell::{Script, Statement, Step};
-use crate::sim::{Action, Settings, World};
+use crate::sim::{Action, Product, Settings, World};
 
 const CQLSH_VERSION: &str = "6.2.2";
 const NATIVE_PORT: &str = "9042";
 const OPTIONS: &str = "-u|--username= -p|--password= -k|--keyspace= -e|--execute= -f|--file= --request-timeout= \
-    --connect-timeout= --cqlversion= --protocol-version= --encoding= -C|--color --no-color -t|--tty --debug";
+    --connect-timeout= --cqlversion= --protocol-version= --encoding= -C|--color --no-color -t|--tty --debug \
+    --version !--ssl|--cqlshrc|--credentials";
 
 fn host_line(host: NodeId, world: &World) -> String {
     let cluster = world.machine(host).map_or("", |machine| &machine.config.cluster_name);
@@ -29,9 +30,11 @@ fn version_line() -> String {
 pub fn connect(statement: &Statement, words: &mut Words, current: &Settings, world: &World) -> Result<Step> {
     let words: Vec<&str> = std::iter::from_fn(|| words.next()).collect();
     let arguments = Arguments::parse(&words, OPTIONS, false)?;
+    if arguments.has("--version") {
+        return Ok(Step::Print(Product::Note(format!("cqlsh {CQLSH_VERSION}"))));
+    }
     let host = match arguments.plain[..] {
         [] => current.via.or(world.nodes().next().map(|node| node.id())).or(Some(NodeId(1))),
-        ["localhost"] | ["localhost", NATIVE_PORT] => Some(NodeId(1)),
         [host] | [host, NATIVE_PORT] => NodeId::parse(host),
         _ => None,
     };

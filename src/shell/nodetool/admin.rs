@@ -15,7 +15,7 @@ pub(super) fn switch(call: &Call) -> Result<Effect> {
         "enablegossip" | "disablegossip" => Admin::SetGossip(on).into(),
         "enablebinary" | "disablebinary" => Admin::SetBinary(on).into(),
         "pausehandoff" | "resumehandoff" => Admin::PauseHandoff(call.command == "pausehandoff").into(),
-        "truncatehints" => Admin::TruncateHints.into(),
+        "truncatehints" => Admin::TruncateHints(call.argument(0).map(|name| call.endpoint(name)).transpose()?).into(),
         "drain" => Admin::Drain.into(),
         _ => Effect { admin: Some(Admin::Stop), text: "Cassandra has shutdown.\n".into() },
     })
@@ -27,9 +27,28 @@ pub(super) fn maintain(call: &Call) -> Result<Effect> {
         "flush" => Admin::Flush(tables),
         "cleanup" => Admin::Cleanup(tables),
         "scrub" => Admin::Scrub(tables),
-        "repair" => Admin::Repair(RepairOptions { tables, primary_range: call.arguments.has("-pr") }),
+        "repair" => Admin::Repair(RepairOptions {
+            tables,
+            primary_range: call.arguments.has("-pr"),
+            datacenters: repaired_datacenters(call)?,
+        }),
         command => Admin::SetAutoCompaction(tables, command.starts_with("enable")),
     }))
+}
+
+fn repaired_datacenters(call: &Call) -> Result<Vec<Rc<str>>> {
+    let local = &call.node.location().datacenter;
+    let named: Vec<Rc<str>> =
+        call.arguments.values("-dc").iter().flat_map(|list| list.split(',')).map(Rc::from).collect();
+    if call.arguments.has("-local") {
+        Ok(vec![local.clone()])
+    } else if !named.is_empty() && !named.contains(local) {
+        Err(Error::refused("the local data center must be part of the repair"))
+    } else if named.len() > 1 && call.arguments.has("-pr") {
+        Err(Error::refused("You need to run primary range repair on all nodes in the cluster."))
+    } else {
+        Ok(named)
+    }
 }
 
 pub(super) fn compact(call: &Call) -> Result<Effect> {

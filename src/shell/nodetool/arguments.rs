@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Call;
+use crate::cql;
 use crate::model::{Error, Keyspace, NodeId, Result, Table, TableId};
 use crate::node::Node;
 use crate::shell::words::named_nodes;
@@ -17,14 +18,20 @@ pub struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     /// `known` lists options as `-t|--tag=`, where `=` marks one that takes a value. `--` ends the options.
+    /// A leading `!` marks one that the real tool has and we do not.
     pub fn parse(words: &[&'a str], known: &str, allow_unknown: bool) -> Result<Arguments<'a>> {
         let (mut arguments, mut words) = (Arguments::default(), words.iter().copied());
         while let Some(word) = words.next() {
             let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-            let names_it = |option: &&str| option.trim_end_matches('=').split('|').any(|alias| alias == name);
+            let names_it = |option: &&str| option.trim_matches(['!', '=']).split('|').any(|alias| alias == name);
             if word == "--" {
                 arguments.plain.extend(&mut words);
+            } else if ["|", ">", ">>", "&&"].contains(&word) {
+                return Err(Error::not_simulated(format!("There is no shell here, and so no `{word}`.")));
             } else if let Some(option) = known.split_whitespace().find(names_it) {
+                if option.starts_with('!') {
+                    return Err(Error::not_simulated(format!("The option {name} is not simulated.")));
+                }
                 let missing = || Error::usage(format!("Required values for option '{name}' not provided"));
                 let value =
                     if option.ends_with('=') { attached.or_else(|| words.next()).ok_or_else(missing)? } else { "" };
@@ -55,7 +62,6 @@ impl<'a> Arguments<'a> {
 pub fn hosts(arguments: &Arguments, settings: &Settings, world: &World) -> Result<Vec<NodeId>> {
     match arguments.value("-h") {
         None => Ok(vec![settings.via.or(world.nodes().next().map(Node::id)).unwrap_or(NodeId(1))]),
-        Some("localhost") => Ok(vec![NodeId(1)]),
         Some(name) => named_nodes(name, world).filter(|hosts| !hosts.is_empty()).ok_or_else(|| {
             Error::usage(format!(
                 "Unknown host '{name}'. Name a node such as n1 or 127.0.0.1, a datacenter, a rack or all."
@@ -70,7 +76,18 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn keyspace(&self, name: &str) -> Result<&'a Rc<Keyspace>> {
-        self.node.schema().keyspace(name).ok_or_else(|| Error::usage(format!("Keyspace [{name}] does not exist.")))
+        self.keyspace_or(name, Error::usage(format!("Keyspace [{name}] does not exist.")))
+    }
+
+    /// Each command has its own words for a keyspace that is `unknown`.
+    pub(super) fn keyspace_or(&self, name: &str, unknown: Error) -> Result<&'a Rc<Keyspace>> {
+        match self.node.schema().keyspace(name) {
+            Some(keyspace) => Ok(keyspace),
+            None if cql::is_system(name) => {
+                Err(Error::not_simulated(format!("The keyspace {name} has no files or replicas here.")))
+            }
+            None => Err(unknown),
+        }
     }
 
     /// `[KEYSPACE [TABLE]...]`

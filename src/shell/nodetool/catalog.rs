@@ -24,14 +24,19 @@ const fn command(
 }
 
 const TABLES: &str = "[KEYSPACE [TABLE]...]";
-const REPAIR: &str = "-pr|--partitioner-range -full|--full -seq|--sequential -dcpar|--dc-parallel -j|--job-threads=";
+const REPAIR: &str = "-pr|--partitioner-range -full|--full -seq|--sequential -dcpar|--dc-parallel -j|--job-threads= \
+    -local|--in-local-dc -dc|--in-dc= !-st|--start-token|-et|--end-token|-hosts|--in-hosts|-pl|--pull|-force|--force\
+    |-prv|--preview|-vd|--validate|-tr|--trace|-os|--optimise-streams|-iuk|--ignore-unreplicated-keyspaces\
+    |-skip-paxos|--skip-paxos|-paxos-only|--paxos-only";
+const SNAPSHOT: &str = "-t|--tag= -cf|--table|--column-family= -kt|--kt-list|-kc|--kc.list= !-sf|--skip-flush|--ttl";
+const TABLE_STATS: &str = "-H|--human-readable --amplification !-F|--format|-i|-s|--sort|-t|--top|-l";
 
 #[rustfmt::skip]
 const COMMANDS: &[Command] = &[
     command("assassinate", "NODE", "", "Drop a dead node from the ring without copying its data", admin::membership),
     command("cleanup", TABLES, "-j|--jobs=", "Delete data for ranges that this node no longer holds", admin::maintain),
-    command("clearsnapshot", "[KEYSPACE]...", "-t= --all", "Delete snapshots", snapshots::clear),
-    command("compact", TABLES, "--user-defined", "Merge all of a table's SSTables, or the files named", admin::compact),
+    command("clearsnapshot", "[KEYSPACE]...", "-t= --all !--older-than|--older-than-timestamp", "Delete snapshots", snapshots::clear),
+    command("compact", TABLES, "--user-defined !-s|--split-output|-st|--start-token|-et|--end-token|--partition", "Merge all of a table's SSTables, or the files named", admin::compact),
     command("compactionstats", "", "-H|--human-readable", "Show pending and running compactions", tables::compaction_stats),
     command("decommission", "", "-f|--force", "Hand this node's data over and leave the ring", admin::membership),
     command("describecluster", "", "", "Show the cluster's name, schema versions and keyspaces", cluster::describe_cluster),
@@ -51,7 +56,7 @@ const COMMANDS: &[Command] = &[
     command("getmaxhintwindow", "", "", "Show how long hints are stored for a node that is down", node::state),
     command("getseeds", "", "", "Show the other seeds", node::state),
     command("getsstables", "KEYSPACE TABLE KEY", "", "Show the files that hold a partition key", tables::sstables_of_key),
-    command("gossipinfo", "", "", "Show what gossip says of each node", cluster::gossip_info),
+    command("gossipinfo", "", "-r|--resolve-ip", "Show what gossip says of each node", cluster::gossip_info),
     command("import", "KEYSPACE TABLE SNAPSHOT", "-cd|--copy-data", "Load a snapshot's SSTables", snapshots::load),
     command("info", "", "-T|--tokens", "Show this node's state", node::info),
     command("listpendinghints", "", "", "Show the nodes that hints are held for", node::pending_hints),
@@ -59,22 +64,22 @@ const COMMANDS: &[Command] = &[
     command("move", "TOKEN", "", "Move this node's only token", admin::membership),
     command("netstats", "", "-H|--human-readable", "Show the mode, streams and read repairs", node::net_stats),
     command("pausehandoff", "", "", "Hold back stored hints", admin::switch),
-    command("rebuild", "[DATACENTER]", "-ks|--keyspace=", "Fetch this node's ranges from other replicas", admin::membership),
+    command("rebuild", "[DATACENTER]", "-ks|--keyspace= !-ts|--tokens|-s|--sources|--exclude-local-dc", "Fetch this node's ranges from other replicas", admin::membership),
     command("refresh", "KEYSPACE TABLE", "-t|--snapshot=", "Load new files; -t first copies a snapshot's back", snapshots::load),
     command("removenode", "NODE|HOST_ID|status", "", "Take a dead node out, and copy its data from replicas", admin::membership),
     command("repair", TABLES, REPAIR, "Compare replicas by Merkle trees and stream what differs", admin::maintain),
     command("resumehandoff", "", "", "Deliver stored hints again", admin::switch),
-    command("ring", "[KEYSPACE]", "", "Show every token with its owner", cluster::ring),
-    command("scrub", TABLES, "-ns|--no-snapshot -s|--skip-corrupted", "Rewrite damaged SSTables without what is unreadable", admin::maintain),
-    command("snapshot", "[KEYSPACE]...", "-t|--tag= -cf|--table|--column-family=", "Flush, and keep the SSTables under a name", snapshots::take),
-    command("status", "[KEYSPACE]", "", "Show each node's state, load and ownership", cluster::status),
+    command("ring", "[KEYSPACE]", "-r|--resolve-ip", "Show every token with its owner", cluster::ring),
+    command("scrub", TABLES, "-ns|--no-snapshot -s|--skip-corrupted -j|--jobs= !-n|--no-validate|-r", "Rewrite damaged SSTables without what is unreadable", admin::maintain),
+    command("snapshot", "[KEYSPACE]...", SNAPSHOT, "Flush, and keep the SSTables under a name", snapshots::take),
+    command("status", "[KEYSPACE]", "-r|--resolve-ip", "Show each node's state, load and ownership", cluster::status),
     command("statusautocompaction", TABLES, "", "Show whether compactions start by themselves", tables::auto_compaction),
     command("statusbinary", "", "", "Show whether clients are taken", node::state),
     command("statusgossip", "", "", "Show whether gossip runs", node::state),
     command("statushandoff", "", "", "Show whether hints are stored", node::state),
     command("stopdaemon", "", "", "Shut down cleanly", admin::switch),
-    command("tablestats", "[KEYSPACE[.TABLE]]...", "-H|--human-readable --amplification", "Show each table's files, memtable and reads", tables::table_stats),
-    command("truncatehints", "", "", "Delete all stored hints", admin::switch),
+    command("tablestats", "[KEYSPACE[.TABLE]]...", TABLE_STATS, "Show each table's files, memtable and reads", tables::table_stats),
+    command("truncatehints", "[NODE]", "", "Delete the stored hints, or those for one node", admin::switch),
     command("verify", TABLES, "-f|--force -e|--extended-verify", "Check the SSTables' checksums", tables::verify),
     command("version", "", "", "Show the release that is simulated", node::state),
 ];
@@ -107,8 +112,8 @@ pub fn help(topic: Option<&str>) -> Result<String> {
             COMMANDS.iter().map(|command| format!("\n    {:24}{}", command.name, command.summary)).collect();
         return Ok(format!("usage: nodetool [-h NODES] <command> [<args>]\n{lines}"));
     };
-    let options: String =
-        command.options.split_whitespace().map(|option| format!("[{}] ", option.replace('=', " VALUE"))).collect();
+    let options = command.options.split_whitespace().filter(|option| !option.starts_with('!'));
+    let options: String = options.map(|option| format!("[{}] ", option.replace('=', " VALUE"))).collect();
     let usage = format!("usage: nodetool [-h NODES] {} {options}{}", command.name, command.arguments);
     Ok(format!("{}\n{}.", usage.trim_end(), command.summary))
 }

@@ -27,8 +27,8 @@ impl Ownership {
         let schema = call.node.schema();
         let replication = match call.argument(0) {
             Some(name) => {
-                let unknown = || Error::refused(format!("The keyspace {name}, does not exist"));
-                Some(&schema.keyspace(name).ok_or_else(unknown)?.replication)
+                let unknown = Error::refused(format!("The keyspace {name}, does not exist"));
+                Some(&call.keyspace_or(name, unknown)?.replication)
             }
             // Without a keyspace of the user's, Cassandra goes by `system_traces`.
             None => Some(schema.keyspaces().next().map_or(&Replication::Simple(2), |first| &first.replication))
@@ -140,7 +140,7 @@ pub(super) fn endpoints(call: &Call) -> Result<Effect> {
 
 pub(super) fn describe_ring(call: &Call) -> Result<Effect> {
     let (name, schema, ring) = (call.arguments.plain[0], call.node.schema(), call.node.ring());
-    let keyspace = schema.keyspace(name).ok_or_else(|| Error::refused(format!("No such keyspace: {name}")))?;
+    let keyspace = call.keyspace_or(name, Error::refused(format!("No such keyspace: {name}")))?;
     let mut text = format!("Schema Version:{}\nTokenRange: \n", schema.version());
     for range in ring.ranges() {
         let replicas = ring.replicas(&keyspace.replication, range.end);

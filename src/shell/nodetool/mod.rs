@@ -52,7 +52,8 @@ const GLOBAL_OPTIONS: &str =
 
 /// With several hosts, the command runs on each running one in turn.
 pub(super) fn run(words: &mut Words, settings: &Settings, world: &World) -> Result<Step> {
-    let words: Vec<&str> = std::iter::from_fn(|| words.next()).collect();
+    // The launcher keeps `-D` options for the JVM.
+    let words: Vec<&str> = std::iter::from_fn(|| words.next()).filter(|word| !word.starts_with("-D")).collect();
     let (name, topic) = match Arguments::parse(&words, GLOBAL_OPTIONS, true)?.plain[..] {
         [] | ["--help", ..] => ("help", None),
         [name, ref rest @ ..] => (name, rest.first().copied()),

@@ -10,6 +10,13 @@ use crate::node::Admin;
 /// The tables of the keyspaces that the arguments name, or of all, and how nodetool lists those keyspaces.
 fn scope(call: &Call) -> Result<(Vec<TableId>, String)> {
     let (keyspaces, table) = (&call.arguments.plain, call.arguments.value("-cf"));
+    let list = call.arguments.value("-kt");
+    if let Some(list) = list.filter(|_| keyspaces.is_empty() && table.is_none()) {
+        let tables = list.split(',').map(|name| call.tables_in(&name.split('.').collect::<Vec<_>>()));
+        return Ok((tables.collect::<Result<Vec<_>>>()?.concat().iter().map(|table| table.id).collect(), list.into()));
+    } else if list.is_some() {
+        return Err(Error::usage("With -kt, name no other keyspace or table."));
+    }
     let tables = match (&keyspaces[..], table) {
         ([], None) => call.tables_in(&[])?,
         ([keyspace], Some(table)) => call.tables_in(&[keyspace, table])?,

@@ -34,7 +34,7 @@ pub(super) fn table_stats(call: &Call) -> Result<Effect> {
     let names: Vec<(&str, &str)> =
         call.arguments.plain.iter().map(|name| name.split_once('.').unwrap_or((name, ""))).collect();
     for (keyspace, table) in &names {
-        schema.keyspace(keyspace).ok_or_else(|| Error::usage(format!("Unknown keyspace: {keyspace}")))?;
+        call.keyspace_or(keyspace, Error::usage(format!("Unknown keyspace: {keyspace}")))?;
         if !table.is_empty() && schema.table(keyspace, table).is_none() {
             return Err(Error::usage(format!("Unknown tables: [{table}] in keyspace: {keyspace}")));
         }
