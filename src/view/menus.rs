@@ -7,7 +7,7 @@ use super::player::Player;
 use super::words::count;
 use crate::cql::{Quoted, StringLiteral};
 use crate::model::{CompactionClass, Consistency, Location, Replication, Table};
-use crate::sim::{Machine, literal};
+use crate::sim::{Machine, RetryPolicy, literal};
 use crate::storage::SyncMode;
 
 const SPEEDS: [f64; 6] = [0.001, 0.25, 1.0, 4.0, 20.0, 100.0];
@@ -61,7 +61,25 @@ impl Player {
             Item::Choice(Control::run(level.name(), format!("CONSISTENCY {level}")), level == self.level())
         };
         let levels = Consistency::LEVELS.into_iter().filter(|level| !level.is_serial()).map(choice);
-        [Item::Heading("Consistency level")].into_iter().chain(levels).collect()
+        let client = self.session().shell().settings(self.world());
+        let switches = [
+            (
+                "Retry at a lower level",
+                client.retry == RetryPolicy::Downgrading,
+                ["retry=downgrading", "retry=default"],
+            ),
+            ("Let the server stamp writes", client.server_timestamps, ["timestamps=server", "timestamps=client"]),
+            ("Send to a replica of the key", client.token_aware, ["token_aware=true", "token_aware=false"]),
+        ];
+        let switches = switches.map(|(label, on, options)| {
+            Item::Choice(Control::run(label, format!("client {} {}", client.name, options[usize::from(on)])), on)
+        });
+        [Item::Heading("Consistency level")]
+            .into_iter()
+            .chain(levels)
+            .chain([Item::Heading("Driver")])
+            .chain(switches)
+            .collect()
     }
 
     fn data(&self, table: &Table) -> Vec<Item> {
@@ -92,6 +110,7 @@ impl Player {
                 ("None", "traffic off"),
                 ("Light", "traffic @ rate=5 reads=20 keys=48"),
                 ("Heavy", "traffic @ rate=100 reads=50 keys=1000"),
+                ("Hot keys", "traffic @ rate=50 reads=50 keys=1000 hot"),
                 ("With deletes", "traffic @ rate=10 reads=20 deletes=30 keys=48"),
             ],
         ));
@@ -197,7 +216,9 @@ impl Player {
                 items.push(run(format!("Cut the power to {}", here.rack), format!("poweroff {rack}")));
                 items.push(run(format!("Cut {} off", here.rack), format!("partition {rack}")));
             }
-            if world.machines().any(|other| other.location.datacenter != here.datacenter) {
+            if let Some(far) = world.machines().find(|other| other.location.datacenter != here.datacenter) {
+                let (near, far) = (&here.datacenter, &far.location.datacenter);
+                items.push(run(format!("Move {far} further away"), format!("latency {near} {far} 150ms")));
                 items.extend(each(
                     &here.datacenter,
                     &[("Cut the power to @", "poweroff @"), ("Cut @ off", "partition @")],
@@ -231,6 +252,10 @@ impl Player {
                 ("Drop data that moved away", "nodetool -h @ cleanup"),
                 ("Join a node without its data", "add auto_bootstrap=false"),
                 ("Join one in a second datacenter", "add dc=west auto_bootstrap=false"),
+                (
+                    "Require a password, and log in",
+                    "config authenticator PasswordAuthenticator\nLOGIN cassandra 'cassandra'",
+                ),
                 ("Skip past the hint window", "skip 4h"),
                 ("Skip past gc_grace", "skip 11d"),
             ],
