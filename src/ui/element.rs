@@ -18,6 +18,8 @@ const FRAME_BUDGET: f64 = 5.0;
 const WORK_BUDGET: f64 = 12.0;
 /// Milliseconds between refreshes of the panels and the nodes.
 const REFRESH: f64 = 100.0;
+/// The same during unpaced work, when each refresh may have a whole new console to lay out.
+const BUSY_REFRESH: f64 = 1000.0;
 /// A longer gap between frames means that the page was away, and counts as this much.
 const LONGEST_FRAME: f64 = 100.0;
 const DEFAULT_SEED: u64 = 1;
@@ -142,8 +144,11 @@ impl Cluster {
         }
         self.hand_over();
         let is_last = !self.player.is_moving();
-        let thorough = is_last || self.last_refresh.is_none_or(|last| time - last >= REFRESH);
-        self.show(thorough);
+        let interval = if self.player.is_working() { BUSY_REFRESH } else { REFRESH };
+        let thorough = is_last || self.last_refresh.is_none_or(|last| time - last >= interval);
+        if thorough || !self.player.is_working() {
+            self.show(thorough);
+        }
         if thorough {
             self.last_refresh = Some(time);
         }
