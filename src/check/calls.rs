@@ -57,6 +57,8 @@ pub(super) struct Round {
     pub serial: Consistency,
     /// Whether its update was ever put to the replicas.
     pub proposed: bool,
+    /// The client tried again, perhaps at a level without Paxos, so its answer is not this round's.
+    pub abandoned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,9 +106,12 @@ impl Call {
                 }
             }
             NodeEvent::Applied(_) => self.applied.push((node, time)),
-            NodeEvent::Contending { conditional, serial } => {
-                self.rounds.push(Round { conditional: conditional.clone(), serial: *serial, proposed: false })
-            }
+            NodeEvent::Contending { conditional, serial } => self.rounds.push(Round {
+                conditional: conditional.clone(),
+                serial: *serial,
+                proposed: false,
+                abandoned: false,
+            }),
             NodeEvent::Paxos { step: PaxosStep::FinishOther, .. } => self.finishing_other = true,
             NodeEvent::Paxos { step: PaxosStep::Propose, .. } => {
                 self.finishing_other = false;
@@ -147,7 +152,10 @@ impl Timeline {
                     finishing_other,
                 });
             }
-            (Event::Retried { .. }, Some(call)) => call.acknowledged = call.writes.len(),
+            (Event::Retried { .. }, Some(call)) => {
+                call.acknowledged = call.writes.len();
+                call.rounds.iter_mut().for_each(|round| round.abandoned = true);
+            }
             (Event::Forgiven, Some(call)) => call.forgiven = true,
             (Event::Finished(outcome), Some(call)) => (call.end, call.outcome) = (time, Some(outcome.clone())),
             (Event::Node(_, NodeEvent::Truncated(table)), _) => {

@@ -122,8 +122,8 @@ fn steps_of(call: &Call) -> impl Iterator<Item = (ReadCommand, Step<'_>)> {
         .as_ref()
         .and_then(|outcome| if let Ok(Product::Rows(rows)) = &outcome.result { Some(rows) } else { None });
     let known = told.filter(|_| !call.forgiven);
-    call.rounds.iter().enumerate().filter_map(move |(index, round)| {
-        let told = known.filter(|_| index + 1 == call.rounds.len());
+    call.rounds.iter().filter_map(move |round| {
+        let told = known.filter(|_| !round.abandoned);
         let end = if told.is_some() { call.end } else { NEVER };
         match &round.conditional {
             Some(conditional) => (told.is_some() || round.proposed)

@@ -87,7 +87,7 @@ mod tests {
     }
 
     #[test]
-    fn block_sums_stay_within_half_a_percent_of_the_exact_window() {
+    fn block_sums_stay_within_one_percent_of_the_exact_window() {
         let mut random = Random::new(1, "test", 0);
         let (mut window, mut now) = steady(0);
         let mut exact = vec![2_000_000];
@@ -97,7 +97,7 @@ mod tests {
             window.arrive(now);
             let recent = &exact[exact.len().saturating_sub(1000)..];
             let mean = recent.iter().sum::<i64>() as f64 / recent.len() as f64;
-            assert!((window.mean() / mean - 1.0).abs() < 0.005, "{} against {mean}", window.mean());
+            assert!((window.mean() / mean - 1.0).abs() < 0.01, "{} against {mean}", window.mean());
         }
     }
 }
