@@ -37,6 +37,10 @@ def folder(node: int) -> Path:
     return HOME / "nodes" / f"n{node}"
 
 
+def rack_file(node: int) -> Path:
+    return folder(node) / "cassandra-rackdc.properties"
+
+
 def address(node: int) -> str:
     return f"127.0.0.{node}"
 
@@ -95,6 +99,7 @@ def java(node: int, log_level: str) -> list[str]:
         f"-javaagent:{next(HOME.glob('lib/jamm-*.jar'))}",
         f"-Dlogback.configurationFile={logback}",
         f"-Dcassandra.config={(folder(node) / 'cassandra.yaml').as_uri()}",
+        f"-Dcassandra-rackdc.properties={rack_file(node).as_uri()}",
         f"-Dcassandra.storagedir={folder(node)}",
         "-Djava.net.preferIPv4Stack=true",
         "-Duser.timezone=UTC",
@@ -124,13 +129,12 @@ def start(node: int) -> None:
     if process_id(node):
         return
     folder(node).mkdir(parents=True, exist_ok=True)
-    yaml, rack_file = settings(node), folder(node) / "cassandra-rackdc.properties"
+    yaml = settings(node)
     if place := place_of(node):
         yaml |= {"endpoint_snitch": "GossipingPropertyFileSnitch", **place["yaml"]}
-        rack_file.write_text(f"dc={place['dc']}\nrack={place['rack']}\n")
+        rack_file(node).write_text(f"dc={place['dc']}\nrack={place['rack']}\n")
     (folder(node) / "cassandra.yaml").write_text(json.dumps(yaml))
     options = [
-        f"-Dcassandra-rackdc.properties={rack_file.as_uri()}",
         f"-Dcassandra.jmx.local.port={jmx_port(node)}",
         "-Dcassandra-foreground=yes",
         "-Dcassandra.ring_delay_ms=5000",

@@ -17,9 +17,10 @@ fn essence(statement: &str, output: &str) -> Vec<String> {
         }
         // These count by what they do to the statements after them.
         ["nodetool" | "add" | "start", ..] => Vec::new(),
+        // Without clock times, offsets, and the brackets round each file.
         ["sstabledump", ..] => {
             let clock_free = |line: &str| line.split(['"']).filter(|part| !part.starts_with("202")).collect();
-            lines.filter(|line| !line.contains("\"position\"")).map(clock_free).collect()
+            lines.filter(|line| line.starts_with(' ') && !line.contains("\"position\"")).map(clock_free).collect()
         }
         // Which replicas fail first is a race.
         _ => lines.map(|line| line.split("Operation failed - received").next().unwrap().into()).collect(),

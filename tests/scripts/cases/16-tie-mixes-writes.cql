@@ -12,15 +12,15 @@ UPDATE crate USING TIMESTAMP 700 SET label = 'alum', qty = 9 WHERE id = 1;
 SELECT * FROM crate WHERE id = 1;
 expect row 1 | zinc | 9
 
--- Two clients each read 9 and write 10: one increment is lost.
-client a consistency=ALL
+-- Two sessions each read 9 and write 10: one increment is lost.
+via n2
 SELECT * FROM crate WHERE id = 1;
 expect row qty=9
-client b consistency=ALL
+via n3
 SELECT * FROM crate WHERE id = 1;
 expect row qty=9
 UPDATE crate SET qty = 10 WHERE id = 1;
-client a
+via n2
 UPDATE crate SET qty = 10 WHERE id = 1;
 SELECT * FROM crate WHERE id = 1;
 expect row qty=10
