@@ -216,7 +216,7 @@ impl Player {
         let last_begun = facts.iter().rposition(|fact| Trace::begun_by(fact).is_some()).filter(|_| !watched);
         for (index, fact) in facts.into_iter().enumerate() {
             if last_begun.is_none_or(|last| index >= last) {
-                self.follow(&fact);
+                self.follow(&fact, watched);
             }
             let world = self.run.session.world();
             if watched
@@ -264,7 +264,7 @@ impl Player {
         }
     }
 
-    fn follow(&mut self, fact: &Fact) {
+    fn follow(&mut self, fact: &Fact, watched: bool) {
         if let Some(trace) = Trace::begun_by(fact) {
             (self.trace, self.request_age, self.news) = (Some(trace), 0.0, None);
             self.requests_sent += 1;
@@ -280,7 +280,7 @@ impl Player {
                 let Some((table, key, plan)) = subject(event) else { return };
                 self.focus.follow(table, key, world);
                 let is_elsewhere = self.focus.node.is_none_or(|node| !plan.contacted.contains(&node));
-                if is_elsewhere && !self.focus.pinned && self.unpaced.is_none() {
+                if is_elsewhere && !self.focus.pinned && watched {
                     (self.focus.node, self.focus.file) = (plan.contacted.first().copied(), None);
                 }
             }

@@ -25,6 +25,9 @@ test("clicks alone add a node, write, flush, crash a node until it is convicted,
   await button(page, "Add node").click();
   await page.getByRole("button", { name: /^n7, up/ }).waitFor();
 
+  // Without traffic, the newest SSTable will be the one that holds this key.
+  await button(page, "Data").click();
+  await button(page, "None").click();
   await page.getByLabel("Key").fill("grace");
   await button(page, "Write").click();
   await page.getByText("The write is acknowledged").waitFor();
@@ -33,8 +36,8 @@ test("clicks alone add a node, write, flush, crash a node until it is convicted,
   const replica = await page.locator(".replicas .chip").first().innerText();
   await node(page, replica).click();
   await button(page, "Flush").click();
-  await transcript(page).getByText(`nodetool -h ${replica} flush`).waitFor();
-  await page.locator(".keys .marked").waitFor({ state: "detached" });
+  await transcript(page).getByText(`nodetool -h ${replica} flush`, { exact: true }).waitFor();
+  assert.equal(await page.locator(".keys .marked").count(), 0);
   await page.locator(".sstable").last().click();
   await page.getByRole("cell", { name: "grace" }).waitFor();
 
