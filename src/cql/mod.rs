@@ -116,6 +116,10 @@ pub fn plan(statement: &Statement, env: &mut Env) -> Result<Plan> {
 }
 
 impl Statement {
+    pub fn changes_schema(&self) -> bool {
+        matches!(self.body, Body::Schema(..))
+    }
+
     /// cqlsh prints the errors of DESCRIBE bare.
     pub fn is_describe(&self) -> bool {
         matches!(self.body, Body::Describe(_))

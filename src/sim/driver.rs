@@ -204,6 +204,7 @@ impl World {
         let arrives = departs + latency + network.slowness(to);
         call.attempts += 1;
         call.deadline = departs
+            + call.query.agreement_wait()
             + if call.caller == Caller::Connect { call.settings.connect_timeout } else { call.settings.timeout };
         let attempt = Attempt { ticket: call.ticket, number: call.attempts, latency };
         sink.record(

@@ -39,6 +39,11 @@ pub struct Query {
 }
 
 impl Query {
+    /// The time after it has succeeded that a driver may spend on it, beyond its request timeout.
+    pub fn agreement_wait(&self) -> Span {
+        if self.statement.changes_schema() { SCHEMA_AGREEMENT_WAIT } else { Span::ZERO }
+    }
+
     /// At ONE, in no keyspace and without paging.
     pub fn new(statement: Statement) -> Query {
         let (keyspace, timestamp, page_size, paging_state, credentials, handshake) = Default::default();

@@ -24,3 +24,9 @@ heal
 settle
 SELECT * FROM left;
 expect rows 0
+
+-- A node that has died unnoticed makes a change slow, but not a failure.
+crash n3
+CREATE TABLE late (k int PRIMARY KEY);
+expect warning schema version mismatch detected
+expect took >= 10s
