@@ -35,7 +35,7 @@ fn mechanisms_work_on_twenty_seeds() {
 fn guarantees_hold_under_random_faults() {
     let (mut statements, mut allowed) = (0, 0);
     // The last ones each found a fault once.
-    for seed in (1..=200).chain([244, 821, 950, 1013, 1151, 2123, 7168]) {
+    for seed in (1..=200).chain([244, 821, 950, 1013, 1151, 2123, 7168, 14389]) {
         let mut script = String::new();
         let Trial { failure, report } = Trial::run(seed, &mut script);
         assert_eq!(failure, None, "-- ringside run FILE --seed {seed}\n{script}");

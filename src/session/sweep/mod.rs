@@ -116,9 +116,14 @@ impl Author<'_> {
                 self.attempt(&format!("start {id}"));
             }
         }
+        // A node that died before anyone heard that it had joined can come back to a token that another has since taken.
+        let world = self.session.world();
+        for id in world.nodes().map(Node::id).filter(|&id| world.ring().member(id).is_none()).collect::<Vec<_>>() {
+            self.demand(&format!("stop {id}"));
+        }
         self.demand("settle");
         self.remove_ghosts();
-        for id in self.session.world().machines().map(|machine| machine.id).collect::<Vec<_>>() {
+        for id in self.session.world().ring().members().iter().map(|member| member.id).collect::<Vec<_>>() {
             self.demand(&format!("expect {id} up"));
         }
         self.demand("nodetool -h all repair -full");
