@@ -69,8 +69,11 @@ for (const seed of ["1", "42"]) {
 }
 
 test("a trap in one element leaves the other alive, and keeps the run for copying", async () => {
-  const { page } = await browser.embed(pair, keepMemories);
+  // The second comes later, so that the first memory is surely the first element's.
+  const [first, second] = pair.trim().split("\n");
+  const { page } = await browser.embed(first, keepMemories);
   await exec(page, "crash n2", 0);
+  await page.evaluate((html) => document.body.insertAdjacentHTML("beforeend", html), second);
   await ready(page, 1);
   // Ruins the first instance's heap, so that it really traps.
   await page.evaluate("new Uint8Array(memories[0].deref().buffer).fill(255)");
