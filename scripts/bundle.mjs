@@ -15,6 +15,6 @@ writeFileSync(
 rmSync(gluePath);
 
 // The stylesheet is kept as one file for each part of the page, and fetched as one.
-const parts = ["theme", "layout", "controls", "stage", "panels", "storage", "console"];
+const parts = ["theme", "layout", "controls", "stage", "panels", "storage", "console", "dialog"];
 const styles = parts.map((part) => readFileSync(`static/styles/${part}.css`, "utf8"));
 writeFileSync(join(staging, "ringside.css"), styles.join("\n"));

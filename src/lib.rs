@@ -13,6 +13,8 @@ pub mod session;
 pub mod shell;
 pub mod sim;
 pub mod storage;
+#[macro_use]
+pub mod view;
+
 #[cfg(target_arch = "wasm32")]
 pub mod ui;
-pub mod view;

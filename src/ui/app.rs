@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::console::Console;
 use super::controls::{Act, Render, chip, icons, square, text};
+use super::dialog;
 use crate::model::{NodeId, Time};
 use crate::view::{Caption, Intent, Milestones, Notes, Page, Seats, Toolbar, Transport};
 
@@ -36,20 +37,22 @@ pub struct Services {
 #[component]
 pub fn App(AppProps { page, services }: &AppProps) -> Html {
     let (act, mounted) = (&services.act, services.mounted.clone());
+    let (frame, has_dialog) = (use_node_ref(), page.dialog.is_some());
     use_effect_with((), move |()| mounted.emit(()));
+    use_effect_with((frame.clone(), has_dialog), |(frame, open)| dialog::set_open(frame, *open));
     html! {
         <div class={classes!("app", page.full.then_some("full"))}>
             if let Some(toolbar) = &page.toolbar {
                 <div class="top">
                     if let Some(toggle) = &services.toggle_theme {
                         { brand() }
-                        <div class="tools last">{ square("", icons::THEME, "Switch theme", toggle.clone()) }</div>
+                        <div class="tools last">{ square("", icons::THEME, t!("Switch theme"), toggle.clone()) }</div>
                     }
                     { act.part(toolbar) }
                 </div>
             }
             <div class="column">
-                <section class="card theatre" aria-label="Cluster">
+                <section class="card theatre" aria-label={t!("Cluster")}>
                     if let Some((seats, notes)) = &page.stage {
                         <div class="stage" ref={&services.stage}><canvas /><canvas /><canvas />{ act.part(seats) }</div>
                         { act.part(notes) }
@@ -65,6 +68,7 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                     <Console transcript={transcript.clone()} act={act.clone()} />
                 }
             </div>
+            { dialog::frame(&frame, page.dialog.as_ref().map(|dialog| act.part(dialog)), act) }
         </div>
     }
 }
@@ -94,16 +98,16 @@ impl Render for Toolbar {
         html! {
             <>
                 if self.can_add {
-                    <div class="tools">{ act.button("primary", Some(icons::ADD), "Add node", Intent::AddNode) }</div>
+                    <div class="tools">{ act.button("primary", Some(icons::ADD), t!("Add node"), Intent::AddNode) }</div>
                 }
                 if let Some(key) = &self.key {
                 <div class="tools requests">
                     <label class="key">
-                        { "Key" }
+                        { t!("Key") }
                         <input value={key.clone()} {oninput} maxlength="200" spellcheck="false" autocapitalize="off" autocomplete="off" />
                     </label>
-                    { act.button("", Some(icons::WRITE), "Write", Intent::Write) }
-                    { act.button("", Some(icons::READ), "Read", Intent::Read) }
+                    { act.button("", Some(icons::WRITE), t!("Write"), Intent::Write) }
+                    { act.button("", Some(icons::READ), t!("Read"), Intent::Read) }
                     { act.menu(&self.consistency) }
                 </div>
                 }
@@ -146,21 +150,21 @@ impl Render for Seats {
 
 fn legend(class: &'static str, entries: &[(&'static str, &'static str)]) -> Html {
     let entry = |&(mark, meaning): &(&'static str, &'static str)| html! { <li>{ text("i", mark, "") }{ meaning }</li> };
-    html! { <ul {class} aria-label="Legend">{ for entries.iter().map(entry) }</ul> }
+    html! { <ul {class} aria-label={t!("Legend")}>{ for entries.iter().map(entry) }</ul> }
 }
 
 impl Render for Notes {
     fn render(&self, act: &Act) -> Html {
         let onchange = act.0.reform(|event: Event| Intent::SeenBy(NodeId::parse(&value_of(&event))));
         let option = |node: Option<NodeId>| {
-            let name = node.map_or("the truth".into(), |node| node.to_string());
+            let name = node.map_or(t!("the truth").into(), |node| node.to_string());
             html! { <option key={name.clone()} selected={node == self.seen_by}>{ name }</option> }
         };
         html! {
             <>
                 <div class="corner">
                     <label>
-                        { "Ring as seen by" }
+                        { t!("Ring as seen by") }
                         <select {onchange}>{ for [None].into_iter().chain(self.nodes.iter().copied().map(Some)).map(option) }</select>
                     </label>
                 </div>
@@ -170,8 +174,8 @@ impl Render for Notes {
                     <div class="replicas">{ for self.replicas.iter().copied().map(chip) }</div>
                     { text("p", "", &self.remark) }
                 </div>
-                { legend("corner legend", &[("phi", "suspicion, φ"), ("moving", "changing hands"), ("further", "further replicas"), ("first", "first replica of a range")]) }
-                { legend("corner legend right", &[("gossip", "gossip"), ("request", "request"), ("reply", "reply"), ("memtable", "memtable"), ("sstables", "SSTables")]) }
+                { legend("corner legend", &[("phi", t!("suspicion, φ")), ("moving", t!("changing hands")), ("further", t!("further replicas")), ("first", t!("first replica of a range"))]) }
+                { legend("corner legend right", &[("gossip", t!("gossip")), ("request", t!("request")), ("reply", t!("reply")), ("memtable", t!("memtable")), ("sstables", t!("SSTables"))]) }
             </>
         }
     }
@@ -195,18 +199,18 @@ impl Render for Transport {
             let share = value_of(&event).parse().unwrap_or(0) as i64;
             Intent::Seek(Time(end.0 * share / 1000))
         });
-        let (path, label) = if self.playing { (icons::PAUSE, "Pause") } else { (icons::PLAY, "Play") };
+        let (path, label) = if self.playing { (icons::PAUSE, t!("Pause")) } else { (icons::PLAY, t!("Play")) };
         html! {
-            <div class="card transport" role="group" aria-label="Time">
+            <div class="card transport" role="group" aria-label={t!("Time")}>
                 { act.square("primary", path, label, Intent::Play(!self.playing)) }
-                { act.square("", icons::STEP_BACK, "Step back", Intent::StepBack) }
-                { act.square("", icons::STEP, "Step", Intent::Step) }
+                { act.square("", icons::STEP_BACK, t!("Step back"), Intent::StepBack) }
+                { act.square("", icons::STEP, t!("Step"), Intent::Step) }
                 { self.undo.map(|label| act.button("", Some(icons::UNDO), label, Intent::Undo)) }
                 <div class="timeline">
                     <input
                         type="range"
                         max="1000"
-                        aria-label="Timeline"
+                        aria-label={t!("Timeline")}
                         aria-valuetext={self.clock.clone()}
                         value={self.played.to_string()}
                         ~style={format!("--played:{}%;--reached:{}%", f32::from(self.played) / 10.0, f32::from(self.reached) / 10.0)}

@@ -112,8 +112,8 @@ impl Console {
                 <textarea
                     id="draft"
                     ref={&self.field}
-                    aria-label="Console input"
-                    placeholder="CQL, nodetool, help …"
+                    aria-label={t!("Console input")}
+                    placeholder={t!("CQL, nodetool, help …")}
                     spellcheck="false"
                     autocapitalize="off"
                     autocomplete="off"
@@ -172,18 +172,18 @@ impl Component for Console {
         let (class, ondragover) =
             (classes!("card", "console", self.large.then_some("large")), |event: DragEvent| event.prevent_default());
         html! {
-            <section {class} aria-label="Console" {ondragover} {ondrop}>
-                <div class="follow" tabindex="0" role="log" aria-label="Transcript">
+            <section {class} aria-label={t!("Console")} {ondragover} {ondrop}>
+                <div class="follow" tabindex="0" role="log" aria-label={t!("Transcript")}>
                     <div>{ for transcript.exchanges.iter().map(exchange) }</div>
                 </div>
                 if !choices.is_empty() { <p class="choices" role="status">{ choices }</p> }
                 <div class="prompt">
                     <label for="draft">{ transcript.prompt.trim_end().to_string() }</label>
                     <div class="draft">{ self.field(context) }</div>
-                    if transcript.cancellable { { act.button("", None, "Cancel", Intent::Cancel) } }
+                    if transcript.cancellable { { act.button("", None, t!("Cancel"), Intent::Cancel) } }
                     <input type="file" multiple=true hidden=true ref={&self.picker} {onchange} />
-                    { square("", icons::FILE, "Pick a file for SOURCE or COPY", pick) }
-                    { square("", icons::RESIZE, "Resize the console", link.callback(|_| Message::Resize)) }
+                    { square("", icons::FILE, t!("Pick a file for SOURCE or COPY"), pick) }
+                    { square("", icons::RESIZE, t!("Resize the console"), link.callback(|_| Message::Resize)) }
                 </div>
             </section>
         }
@@ -216,7 +216,7 @@ fn coloured(script: &str) -> Html {
 
 fn limited(text: &str) -> String {
     match text.char_indices().nth(LONGEST_TEXT) {
-        Some((end, _)) => format!("{}\n… and {} more bytes", &text[..end], text.len() - end),
+        Some((end, _)) => t!("{end}\n… and {other_end} more bytes", end = &text[..end], other_end = text.len() - end),
         None => text.trim_matches('\n').into(),
     }
 }

@@ -55,6 +55,7 @@ pub mod icons {
     pub const REMOVE: &str = "M3 8h10";
     pub const RESIZE: &str = "M5 5.5l3-3 3 3M5 10.5l3 3 3-3";
     pub const FILE: &str = "M9 2H4v12h8V5zM9 2v3h3";
+    pub const CLOSE: &str = "M4 4l8 8M12 4l-8 8";
     pub const BACK: &str = "M10 3.5L5.5 8l4.5 4.5";
 }
 

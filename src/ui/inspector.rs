@@ -17,23 +17,23 @@ impl Render for Inspector {
             Inside::Nothing(reason) => text("p", "empty", reason),
         };
         html! {
-            <section class={classes!("card", "inspector", hue(self.node))} aria-label="Selected node">
+            <section class={classes!("card", "inspector", hue(self.node))} aria-label={t!("Selected node")}>
                 <header>
                     { text("h2", "chip", &self.node.to_string()) }
                     { text("span", "quiet", &self.summary) }
                     <div class="tools">
                         if self.running {
-                            { act.button("", None, "Flush", Intent::Run(format!("nodetool -h {} flush", self.node))) }
-                            { act.button("danger", Some(icons::CRASH), "Crash", run("crash")) }
+                            { act.button("", None, t!("Flush"), Intent::Run(format!("nodetool -h {} flush", self.node))) }
+                            { act.button("danger", Some(icons::CRASH), t!("Crash"), run("crash")) }
                         } else {
-                            { act.button("primary", Some(icons::START), "Start", run("start")) }
+                            { act.button("primary", Some(icons::START), t!("Start"), run("start")) }
                         }
-                        { act.button("danger", Some(icons::REMOVE), "Remove", Intent::Remove) }
+                        { act.button("danger", Some(icons::REMOVE), t!("Remove"), Intent::Remove) }
                         { act.menu(&self.menu) }
                     </div>
                 </header>
                 // Keyed, so that one node's files do not animate into another's.
-                <div class="body" key={self.node.0} tabindex="0" role="group" aria-label="Storage">{ body }</div>
+                <div class="body" key={self.node.0} tabindex="0" role="group" aria-label={t!("Storage")}>{ body }</div>
             </section>
         }
     }
@@ -57,12 +57,12 @@ fn storage(anatomy: &Anatomy, act: &Act) -> Html {
     let toward: u32 = anatomy.files.iter().take(landing.unwrap_or(0)).map(|file| file.width + 6).sum();
     html! {
         <dl class="anatomy">
-            { term("Commit log", &anatomy.log_note) }
+            { term(t!("Commit log"), &anatomy.log_note) }
             <dd>
                 { for freed.chain(segments) }
                 if anatomy.segments.is_empty() { { text("span", "vacant", anatomy.without_log) } }
             </dd>
-            { term("Memtable", &anatomy.memtable_note) }
+            { term(t!("Memtable"), &anatomy.memtable_note) }
             <dd>
                 <div class="memtable-box">
                     <ul class="keys">{ for anatomy.keys.iter().map(key) }</ul>
@@ -70,14 +70,14 @@ fn storage(anatomy: &Anatomy, act: &Act) -> Html {
                 </div>
                 if let Some((class, generation)) = frozen {
                     <div {class} ~style={format!("--toward:min(100%,{}px)", toward * 5 / 4)}>
-                        { format!("frozen, flushing to nb-{generation}") }
+                        { t!("frozen, flushing to nb-{generation}", generation) }
                     </div>
                 }
             </dd>
-            { term("SSTables", &anatomy.files_note) }
+            { term(t!("SSTables"), &anatomy.files_note) }
             <dd class="shelf">
                 <>{ for anatomy.files.iter().map(|file| sstable(file, act)) }</>
-                if anatomy.files.is_empty() { { text("span", "vacant", "A full memtable is flushed to here.") } }
+                if anatomy.files.is_empty() { { text("span", "vacant", t!("A full memtable is flushed to here.")) } }
             </dd>
             { text("dd", "rule", &anatomy.rule) }
         </dl>
@@ -103,7 +103,7 @@ fn sstable(file: &File, act: &Act) -> Html {
             onclick={act.on(Intent::Open(Some(file.generation)))}
         >
             { text("b", "", &format!("nb-{}", file.generation)) }
-            { if file.damaged { text("strong", "bad", "corrupt") } else { text("span", "quiet", &file.summary) } }
+            { if file.damaged { text("strong", "bad", t!("corrupt")) } else { text("span", "quiet", &file.summary) } }
             { file.probe.map_or_else(|| bits(&file.bits, &[]), |answer| text("strong", "", answer)) }
             { for inputs.iter().enumerate().map(input) }
         </button>
@@ -143,13 +143,13 @@ fn opened(contents: &Contents, act: &Act) -> Html {
     html! {
         <div class="opened">
             <div class="tools">
-                { act.square("", icons::BACK, "Close the SSTable", Intent::Open(None)) }
+                { act.square("", icons::BACK, t!("Close the SSTable"), Intent::Open(None)) }
                 { text("strong", "mono", &contents.name) }
                 { text("span", "lead", &contents.summary) }
             </div>
             { text("p", "lead", &contents.filter_note) }
             { bits(&contents.bits, &contents.asked) }
-            { super::panels::table(&["Partition", "Cell", "Value", ">Written"], rows.collect()) }
+            { super::panels::table(&[t!("Partition"), t!("Cell"), t!("Value")], &[t!("Written")], rows.collect()) }
             { contents.note.as_ref().map(|note| text("p", "lead", note)) }
         </div>
     }

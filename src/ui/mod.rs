@@ -4,6 +4,7 @@ mod app;
 mod canvas;
 mod console;
 mod controls;
+mod dialog;
 mod element;
 mod inspector;
 mod panels;

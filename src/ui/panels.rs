@@ -15,8 +15,8 @@ const ROW: f32 = 19.0;
 
 impl Render for Tabs {
     fn render(&self, act: &Act) -> Html {
-        let tab = |&(tab, name): &(Tab, &'static str)| {
-            html! { <button aria-pressed={(tab == self.tab).to_string()} onclick={act.on(Intent::Tab(tab))}>{ name }</button> }
+        let tab = |&(tab, _): &(Tab, &str)| {
+            html! { <button aria-pressed={(tab == self.tab).to_string()} onclick={act.on(Intent::Tab(tab))}>{ tab.title() }</button> }
         };
         let body = match &self.panel {
             Panel::Empty(hint) => text("p", "empty", hint),
@@ -27,21 +27,19 @@ impl Render for Tabs {
             Panel::History(events) => history(events, act),
         };
         html! {
-            <section class="card panel" aria-label="Panels">
+            <section class="card panel" aria-label={t!("Panels")}>
                 if self.tabbed { <header class="tabs">{ for Tab::ALL.iter().map(tab) }</header> }
-                <div class="body" key={self.tab as u8} tabindex="0" role="group" aria-label="Panel">{ body }</div>
+                <div class="body" key={self.tab as u8} tabindex="0" role="group" aria-label={t!("Panel")}>{ body }</div>
             </section>
         }
     }
 }
 
-/// A heading that starts with `>` is set to the right.
-pub fn table(headings: &[&str], rows: Vec<Html>) -> Html {
-    let heading = |heading: &&str| match heading.strip_prefix('>') {
-        Some(heading) => text("th", "number", heading),
-        None => text("th", "", heading),
-    };
-    html! { <table><thead><tr>{ for headings.iter().map(heading) }</tr></thead><tbody>{ for rows }</tbody></table> }
+/// The columns of `figures` come last, and are set to the right.
+pub fn table(headings: &[&str], figures: &[&str], rows: Vec<Html>) -> Html {
+    let headings = headings.iter().map(|heading| text("th", "", heading));
+    let figures = figures.iter().map(|heading| text("th", "number", heading));
+    html! { <table><thead><tr>{ for headings.chain(figures) }</tr></thead><tbody>{ for rows }</tbody></table> }
 }
 
 fn party_class(party: Party) -> &'static str {
@@ -76,7 +74,7 @@ fn request(sequence: &Sequence) -> Html {
             </div>
             <div class="sequence">
                 <ul class="lanes">{ for sequence.lanes.iter().map(|&party| text("li", party_class(party), &words::party(party))) }</ul>
-                <div class="follow" tabindex="0" role="group" aria-label="Steps of the request">
+                <div class="follow" tabindex="0" role="group" aria-label={t!("Steps of the request")}>
                     <div>
                         <svg aria-hidden="true">{ for lanes.chain(shafts).chain(heads) }</svg>
                         <ol class="steps">{ for steps }</ol>
@@ -98,7 +96,7 @@ fn replicas(versions: &Versions) -> Html {
             );
             html! {
                 <td>
-                    <span {class}>{ entry.as_ref().map_or("nothing", |entry| &entry.value).to_string() }</span>
+                    <span {class}>{ entry.as_ref().map_or(t!("nothing"), |entry| &entry.value).to_string() }</span>
                     { entry.as_ref().map(|entry| text("small", "", &stamp(entry.timestamp))) }
                 </td>
             }
@@ -106,11 +104,11 @@ fn replicas(versions: &Versions) -> Html {
         html! { <tr><td>{ chip(row.node) }</td>{ text("td", row.tone.class(), &row.state) }{ for cells }</tr> }
     });
     let headings: Vec<&str> =
-        ["Replica", "State"].into_iter().chain(versions.places.iter().map(String::as_str)).collect();
+        [t!("Replica"), t!("State")].into_iter().chain(versions.places.iter().map(String::as_str)).collect();
     html! {
         <>
             { text("p", "", &versions.verdict) }
-            { table(&headings, rows.collect()) }
+            { table(&headings, &[], rows.collect()) }
             { text("p", "lead", &versions.overlap) }
         </>
     }
@@ -173,7 +171,7 @@ fn chart(chart: &Chart) -> Html {
                     { for lines }
                 </svg>
             </div>
-            <div class="axis">{ text("span", "", &chart.since) }{ text("span", "", "now") }</div>
+            <div class="axis">{ text("span", "", &chart.since) }{ text("span", "", t!("now")) }</div>
         </figure>
     }
 }
@@ -194,7 +192,7 @@ fn ownership(ownership: &Ownership) -> Html {
             </tr>
         }
     });
-    html! { <>{ text("p", "lead", &ownership.lead) }{ table(&["Node", "Rack", "Share of the ring", ">Owns", ">Load"], rows.collect()) }</> }
+    html! { <>{ text("p", "lead", &ownership.lead) }{ table(&[t!("Node"), t!("Rack"), t!("Share of the ring")], &[t!("Owns"), t!("Load")], rows.collect()) }</> }
 }
 
 fn history(history: &History, act: &Act) -> Html {
@@ -207,5 +205,5 @@ fn history(history: &History, act: &Act) -> Html {
             </li>
         }
     });
-    html! { <><div class="statement">{ text("p", "lead", &history.lead) }{ act.button("", None, "Check for anomalies", Intent::Run("check".into())) }</div><ol class="events">{ for lines }</ol></> }
+    html! { <><div class="statement">{ text("p", "lead", &history.lead) }{ act.button("", None, t!("Check for anomalies"), Intent::Run("check".into())) }</div><ol class="events">{ for lines }</ol></> }
 }

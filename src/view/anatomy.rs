@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::contents::{Entry, entries, key_text};
-use super::words::{clipped, count, size};
+use super::words::{clipped, sentences, size};
 use crate::model::{CompactionClass, DecoratedKey, Partition, Second, Table};
 use crate::storage::{Probe, Probes, SsTable, StorageEvent, Store, TableStore};
 
@@ -106,10 +106,10 @@ impl Lens<'_> {
             let scale = |entries: u32| entries.div_ceil(segment.entries.div_ceil(MAX_TICKS).max(1));
             anatomy.segments.push((segment.id, scale(segment.entries - segment.unsynced), scale(segment.unsynced)));
         }
-        anatomy.without_log = "Every write is appended here first.";
+        anatomy.without_log = t!("Every write is appended here first.");
         anatomy.log_note = match store.segments().iter().map(|segment| segment.unsynced).sum() {
-            0 => "all synced".into(),
-            unsynced => format!("{unsynced} unsynced"),
+            0 => t!("all synced").into(),
+            unsynced => t!("{unsynced} unsynced", unsynced),
         };
         for event in &self.events {
             if let StorageEvent::SegmentsDiscarded { count } = event {
@@ -117,8 +117,11 @@ impl Lens<'_> {
             }
         }
         anatomy.fill = store.fill(self.table.id) as f32;
-        anatomy.memtable_note =
-            if anatomy.fill > 1.0 { "over the limit".into() } else { format!("{:.0}% full", anatomy.fill * 100.0) };
+        anatomy.memtable_note = if anatomy.fill > 1.0 {
+            t!("over the limit").into()
+        } else {
+            t!("{fill}% full", fill = format!("{:.0}", anatomy.fill * 100.0))
+        };
         let Some(held) = held else { return anatomy };
 
         anatomy.keys = self.keys(held);
@@ -128,7 +131,8 @@ impl Lens<'_> {
         }
         anatomy.rule = self.finding(held).unwrap_or_else(|| self.strategy(held));
         if !held.snapshots().is_empty() {
-            anatomy.rule += &format!(" {} kept.", count(held.snapshots().len(), "snapshot"));
+            let kept = plural!("{n} snapshot kept.", "{n} snapshots kept.", n = held.snapshots().len());
+            anatomy.rule = sentences([anatomy.rule, kept]);
         }
         anatomy
     }
@@ -142,13 +146,13 @@ impl Lens<'_> {
         Anatomy {
             files,
             files_note: match sstables.len() {
-                0 => "none yet".into(),
+                0 => t!("none yet").into(),
                 1..=MAX_FILES => size(sstables.iter().map(|file| file.bytes()).sum()),
-                all => format!("{MAX_FILES} of {all}"),
+                all => t!("{shown} of {all}", shown = MAX_FILES, all),
             },
-            log_note: "on disk".into(),
-            without_log: "Waiting to be replayed.",
-            memtable_note: "gone".into(),
+            log_note: t!("on disk").into(),
+            without_log: t!("Waiting to be replayed."),
+            memtable_note: t!("gone").into(),
             ..Anatomy::default()
         }
     }
@@ -184,15 +188,15 @@ impl Lens<'_> {
         };
         File {
             generation: file.generation,
-            summary: format!("{level}{}{tombstones}", count(file.statistics.rows as usize, "row")),
+            summary: format!("{level}{}{tombstones}", plural!("{n} row", "{n} rows", n = file.statistics.rows)),
             width: (92.0 * (file.bytes() as f32 / smallest as f32).sqrt()).min(170.0) as u32,
             bits: bits(file, BITS[0]),
             probe: probe.map(|(_, probe)| match probe {
-                Probe::BloomNo => "bloom: no",
-                Probe::FalsePositive => "bloom: false yes",
-                Probe::Read => "bloom: yes, read",
-                Probe::OutOfRange | Probe::OutOfSlice => "out of range",
-                Probe::Superseded => "too old to matter",
+                Probe::BloomNo => t!("bloom: no"),
+                Probe::FalsePositive => t!("bloom: false yes"),
+                Probe::Read => t!("bloom: yes, read"),
+                Probe::OutOfRange | Probe::OutOfSlice => t!("out of range"),
+                Probe::Superseded => t!("too old to matter"),
             }),
             compacting: false,
             damaged: file.bytes() < MAX_CHECKED_BYTES && file.is_damaged(),
@@ -220,17 +224,20 @@ impl Lens<'_> {
             versions.push((format!("nb-{generation}"), held.sstable(*generation)?.partition(key).ok()??));
         }
         if probes.memtable {
-            versions.push(("the memtable".into(), held.memtable().partition(key)?));
+            versions.push((t!("the memtable").into(), held.memtable().partition(key)?));
         }
         let newest = versions.iter().flat_map(|(source, partition)| {
             entries(self.table, partition, 8, self.now).into_iter().map(move |entry| (source, entry))
         });
         Some(match newest.max_by_key(|(_, entry)| (entry.timestamp, entry.dead)) {
-            None => "The read found nothing for this key here.".into(),
+            None => t!("The read found nothing for this key here.").into(),
             Some((source, Entry { place, value, .. })) => {
-                format!(
-                    "The read looked in {}. Newest is {place} = {value}, from {source}.",
-                    count(versions.len(), "place")
+                t!(
+                    "The read looked in {places}. Newest is {place} = {value}, from {source}.",
+                    places = plural!("{n} place", "{n} places", n = versions.len()),
+                    place,
+                    value,
+                    source
                 )
             }
         })
@@ -240,20 +247,20 @@ impl Lens<'_> {
         let params = &self.table.params.compaction;
         let threshold = params.options.get("min_threshold").map_or("4", String::as_str);
         match params.class {
-            _ if !held.auto_compaction => "Automatic compaction is off.".into(),
+            _ if !held.auto_compaction => t!("Automatic compaction is off.").into(),
             CompactionClass::SizeTiered => {
-                format!("Size-tiered: {threshold} SSTables of similar size are merged into one.")
+                t!("Size-tiered: {threshold} SSTables of similar size are merged into one.", threshold)
             }
-            CompactionClass::Leveled => "Leveled: above L0, the SSTables of one level never overlap.".into(),
-            CompactionClass::TimeWindow => "Time-window: SSTables are merged only within their own window.".into(),
-            CompactionClass::Unified => "Unified: overlapping SSTables of similar density are merged.".into(),
+            CompactionClass::Leveled => t!("Leveled: above L0, the SSTables of one level never overlap.").into(),
+            CompactionClass::TimeWindow => t!("Time-window: SSTables are merged only within their own window.").into(),
+            CompactionClass::Unified => t!("Unified: overlapping SSTables of similar density are merged.").into(),
         }
     }
 
     pub fn open(&self, file: &SsTable) -> Contents {
         let mut rows = Vec::new();
         let mut note = (file.statistics.partitions as usize > MAX_PARTITIONS)
-            .then(|| format!("These are the first {MAX_PARTITIONS} partitions; sstabledump prints them all."));
+            .then(|| t!("These are the first {n} partitions; sstabledump prints them all.", n = MAX_PARTITIONS));
         for partition in file.partitions().take(MAX_PARTITIONS) {
             match partition {
                 Ok((_, partition)) if rows.len() < 4 * MAX_PARTITIONS => {
@@ -262,35 +269,34 @@ impl Lens<'_> {
                         entries(self.table, &partition, 20, self.now).into_iter().map(|row| (key.clone(), row)),
                     );
                 }
-                Ok(_) => note = Some("There is more; sstabledump prints it all.".into()),
+                Ok(_) => note = Some(t!("There is more; sstabledump prints it all.").into()),
                 Err(error) => note = Some(error.message.clone()),
             }
         }
         let asked: Vec<usize> = self.key.map_or_else(Vec::new, |key| file.filter.positions(&key.key).collect());
         let answer = self.key.map_or_else(String::new, |key| {
             let set = asked.iter().filter(|&&position| file.filter.bit(position)).count();
-            let verdict = if set == asked.len() { "maybe here" } else { "certainly not here" };
-            format!(
-                ". {set} of the {} that “{}” hashes to are set: {verdict}",
-                asked.len(),
-                clipped(&key_text(self.table, key), 16)
-            )
+            let (all, key) = (asked.len(), clipped(&key_text(self.table, key), 16));
+            match set == all {
+                true => t!("{set} of the {all} that “{key}” hashes to are set: maybe here.", set, all, key),
+                false => t!("{set} of the {all} that “{key}” hashes to are set: certainly not here.", set, all, key),
+            }
         });
-        let [partitions, tombstones] = [file.statistics.partitions, file.statistics.tombstones].map(|n| n as usize);
+        let filter = match file.filter.bits.len() * 8 {
+            all if all > BITS[1] => t!("Bloom filter of {all} bits, the first {number} drawn.", all, number = BITS[1]),
+            all => t!("Bloom filter of {all} bits.", all),
+        };
         Contents {
             name: file.name(),
             summary: format!(
                 "{} · {} · {}",
-                count(partitions, "partition"),
-                count(tombstones, "tombstone"),
+                plural!("{n} partition", "{n} partitions", n = file.statistics.partitions),
+                plural!("{n} tombstone", "{n} tombstones", n = file.statistics.tombstones),
                 size(file.bytes())
             ),
             bits: bits(file, BITS[1]),
             asked,
-            filter_note: match file.filter.bits.len() * 8 {
-                all if all > BITS[1] => format!("Bloom filter of {all} bits, the first {} drawn{answer}.", BITS[1]),
-                all => format!("Bloom filter of {all} bits{answer}."),
-            },
+            filter_note: sentences([filter, answer]),
             rows,
             note,
         }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::status::{SUSPECT, Suspicion};
-use super::words::duration;
+use super::words::{duration, sentences};
 use crate::model::{NodeId, Span, Time};
 use crate::sim::World;
 
@@ -91,8 +91,8 @@ impl Samples {
             (observer, points.collect())
         };
         Chart {
-            title: format!("φ of {subject}, as each other node has it"),
-            since: format!("{} ago", duration(WINDOW)),
+            title: t!("φ of {subject}, as each other node has it", subject),
+            since: t!("{time} ago", time = duration(WINDOW)),
             threshold,
             lines: nodes.iter().map(line).collect(),
         }
@@ -116,10 +116,11 @@ impl Samples {
         };
         let subject = selected.filter(is_suspect).or(nodes.iter().copied().find(is_suspect)).or(selected)?;
         let mut lead =
-            "Each row is one node's own suspicion of the others. Past the threshold, it marks that node down."
+            t!("Each row is one node's own suspicion of the others. Past the threshold, it marks that node down.")
                 .to_string();
         if world.machines().count() > nodes.len() {
-            lead += &format!(" Showing {} of {}.", nodes.len(), world.machines().count());
+            lead =
+                sentences([lead, t!("Showing {shown} of {all}.", shown = nodes.len(), all = world.machines().count())]);
         }
         Some(Beliefs { lead, rows, chart: self.chart(world, &nodes, subject), nodes })
     }

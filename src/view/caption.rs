@@ -3,7 +3,7 @@
 use super::intent::{Control, Intent};
 use super::page::Views;
 use super::trace::Trace;
-use super::words::{clipped, count, duration, nodes};
+use super::words::{clipped, duration, nodes, sentences};
 use crate::model::{ErrorKind, NodeId};
 use crate::node::{Admin, NodeEvent, PaxosStep, ReplicaPlan};
 use crate::session::Session;
@@ -33,11 +33,13 @@ impl Caption {
         Some(match message.split_once(" Perform a forceful decommission") {
             Some((reason, _)) => {
                 let forced = format!("{} --force", record.input.trim_end_matches(';'));
-                Caption::offering(format!("Cassandra refuses: {reason}"), "Force it", Intent::Run(forced))
+                Caption::offering(t!("Cassandra refuses: {reason}", reason), t!("Force it"), Intent::Run(forced))
             }
             None if &*record.input == "add" && message.contains("strict consistency") => Caption::offering(
-                "Cassandra refuses: a new node must stream from the replicas that it relieves, and one of those is down.",
-                "Force it",
+                t!(
+                    "Cassandra refuses: a new node must stream from the replicas that it relieves, and one of those is down."
+                ),
+                t!("Force it"),
                 Intent::Run("add consistent=false".into()),
             ),
             None => clipped(message, 170).into(),
@@ -49,47 +51,50 @@ impl Caption {
         let world = session.world();
         if session.is_in_the_past() {
             return Caption::offering(
-                "This is the past. Play to watch it again, or act to take the run another way.",
-                "Back to now",
+                t!("This is the past. Play to watch it again, or act to take the run another way."),
+                t!("Back to now"),
                 Intent::Seek(session.frontier()),
             );
         } else if let Some(caption) = absence(world) {
             return caption;
         } else if !world.network().cuts().is_empty() {
             return Caption::offering(
-                "The network is cut. Each side can serve only the requests that its own replicas suffice for.",
-                "Heal",
+                t!("The network is cut. Each side can serve only the requests that its own replicas suffice for."),
+                t!("Heal"),
                 Intent::Run("heal".into()),
             );
         }
         let done =
             |test: &dyn Fn(&Action) -> bool| session.log().iter().rev().take(500).any(|entry| test(&entry.action));
         let victim = world.nodes().last().map(|node| node.id());
-        let live = format!("A live cluster of {}, gossiping once a second.", count(world.machines().count(), "node"));
+        let live = t!(
+            "A live cluster of {nodes}, gossiping once a second.",
+            nodes = plural!("{n} node", "{n} nodes", n = world.machines().count())
+        );
         if views.has_ring() && !done(&|action| matches!(action, Action::Add(_))) {
             Caption::offering(
-                format!("{live} Add one more, and see which ranges have to move."),
-                "Try it",
+                t!("{live} Add one more, and see which ranges have to move.", live),
+                t!("Try it"),
                 Intent::AddNode,
             )
         } else if !views.full {
             live.into()
         } else if has_key && !done(&|action| matches!(action, Action::Cql { text, .. } if text.starts_with("SELECT"))) {
             Caption::offering(
-                "Read the marked key. Time slows down, so that you can follow each message.",
-                "Try it",
+                t!("Read the marked key. Time slows down, so that you can follow each message."),
+                t!("Try it"),
                 Intent::Read,
             )
         } else if let Some(victim) = victim.filter(|_| !done(&|action| matches!(action, Action::Halt(..)))) {
             Caption::offering(
-                format!("Crash {victim}, and see how long the others take to notice."),
-                "Try it",
+                t!("Crash {victim}, and see how long the others take to notice.", victim),
+                t!("Try it"),
                 Intent::Run(format!("crash {victim}")),
             )
         } else if has_key && !done(&|action| matches!(action, Action::Admin(_, Admin::Repair(_)))) {
-            "Select a node to look inside it, or open one of its SSTables. The Faults menu has more ways to break things.".to_string().into()
+            t!("Select a node to look inside it, or open one of its SSTables. The Faults menu has more ways to break things.").to_string().into()
         } else {
-            "Type CQL or nodetool commands in the console, or drag the timeline to go back.".to_string().into()
+            t!("Type CQL or nodetool commands in the console, or drag the timeline to go back.").to_string().into()
         }
     }
 
@@ -107,7 +112,7 @@ impl Caption {
                 })
                 .find_map(|(_, event)| progress(coordinator, event))
                 .unwrap_or_else(|| {
-                    format!("The client sends the statement to {coordinator}, which will coordinate it.")
+                    t!("The client sends the statement to {coordinator}, which will coordinate it.", coordinator)
                 }),
         }
         .into()
@@ -121,64 +126,93 @@ fn absence(world: &World) -> Option<Caption> {
         world.nodes().filter(|node| node.gossiper().is_alive(absent)).map(|node| node.id()).collect();
     Some(match believers.len() {
         _ if world.nodes().next().is_none() => {
-            Caption::offering("No node is running.", "Bring them back", Intent::Run("start all".into()))
+            Caption::offering(t!("No node is running."), t!("Bring them back"), Intent::Run("start all".into()))
         }
         0 => {
-            let text = format!(
-                "Every node now believes that {absent} is down. It keeps its ranges until it comes back or is removed."
-            );
-            Caption::offering(text, "Bring it back", Intent::Run(format!("start {absent}")))
+            let text = t!("Every node now believes that {absent} is down. It keeps its ranges until it comes back or is removed.", absent);
+            Caption::offering(text, t!("Bring it back"), Intent::Run(format!("start {absent}")))
         }
-        some => {
-            let verb = if some == 1 { "believes" } else { "believe" };
-            format!("{absent} is silent, but {} still {verb} that it is up. Suspicion, φ, grows with every missing heartbeat.", nodes(&believers)).into()
-        }
+        n => plural!(
+            "{absent} is silent, but {nodes} still believes that it is up. Suspicion, φ, grows with every missing heartbeat.",
+            "{absent} is silent, but {nodes} still believe that it is up. Suspicion, φ, grows with every missing heartbeat.",
+            n, absent, nodes = nodes(&believers)
+        ).into(),
     })
 }
 
 fn needs(plan: &ReplicaPlan) -> String {
-    format!("{} needs {} of {}", plan.consistency, plan.required, plan.natural.len() + plan.pending.len())
+    t!(
+        "{consistency} needs {required} of {number}",
+        consistency = plan.consistency,
+        required = plan.required,
+        number = plan.natural.len() + plan.pending.len()
+    )
 }
 
 fn progress(coordinator: NodeId, event: &NodeEvent) -> Option<String> {
     Some(match event {
         NodeEvent::Writing { plan, .. } => {
-            format!(
-                "{coordinator} sends the write to every replica that it believes is up: {}. {}.",
-                nodes(&plan.live),
-                needs(plan)
+            t!(
+                "{coordinator} sends the write to every replica that it believes is up: {nodes}. {needs}.",
+                coordinator,
+                nodes = nodes(&plan.live),
+                needs = needs(plan)
             )
         }
         NodeEvent::Reading { plan, .. } => {
-            format!("{}, so {coordinator} asks only {}.", needs(plan), nodes(&plan.contacted))
+            t!(
+                "{needs}, so {coordinator} asks only {nodes}.",
+                needs = needs(plan),
+                coordinator,
+                nodes = nodes(&plan.contacted)
+            )
         }
         NodeEvent::Speculated { replica } => {
-            format!("A replica is slow to answer, so {coordinator} asks {replica} as well.")
+            t!("A replica is slow to answer, so {coordinator} asks {replica} as well.", coordinator, replica)
         }
-        NodeEvent::DigestMismatch => format!("The replicas disagree, so {coordinator} asks each of them for its data."),
+        NodeEvent::DigestMismatch => {
+            t!("The replicas disagree, so {coordinator} asks each of them for its data.", coordinator)
+        }
         NodeEvent::ReadRepair { replica, .. } => {
-            format!("The newest timestamp wins. {coordinator} repairs {replica} before it answers.")
+            t!("The newest timestamp wins. {coordinator} repairs {replica} before it answers.", coordinator, replica)
         }
-        NodeEvent::Paxos { step, .. } => format!("{coordinator} {}", paxos_purpose(*step)),
+        NodeEvent::Paxos { step, .. } => paxos_purpose(coordinator, *step),
         NodeEvent::Unavailable(plan) => {
-            format!("{}, and {coordinator} believes that too few are up. It sends nothing.", needs(plan))
+            t!(
+                "{needs}, and {coordinator} believes that too few are up. It sends nothing.",
+                needs = needs(plan),
+                coordinator
+            )
         }
         _ => return None,
     })
 }
 
-fn paxos_purpose(step: PaxosStep) -> &'static str {
+fn paxos_purpose(coordinator: NodeId, step: PaxosStep) -> String {
     match step {
-        PaxosStep::Prepare => "begins Paxos: it asks the replicas to promise to ignore any older ballot.",
-        PaxosStep::Preempted => "finds that a replica has promised a newer ballot. It backs off, and will try again.",
-        PaxosStep::FinishOther => "finds a proposal that another coordinator left unfinished, and finishes it first.",
-        PaxosStep::CatchUp => "sends the latest commit to the replicas that lack it.",
-        PaxosStep::Read => "has a quorum of promises, and reads the row to test the condition.",
-        PaxosStep::Propose => "finds that the condition holds, and proposes the write.",
-        PaxosStep::ProposeEmpty => {
-            "has nothing to write. It proposes that, so that no half-accepted proposal can surface later."
+        PaxosStep::Prepare => {
+            t!("{coordinator} begins Paxos: it asks the replicas to promise to ignore any older ballot.", coordinator)
         }
-        PaxosStep::Commit => "has a quorum that accepted, and commits the write.",
+        PaxosStep::Preempted => t!(
+            "{coordinator} finds that a replica has promised a newer ballot. It backs off, and will try again.",
+            coordinator
+        ),
+        PaxosStep::FinishOther => t!(
+            "{coordinator} finds a proposal that another coordinator left unfinished, and finishes it first.",
+            coordinator
+        ),
+        PaxosStep::CatchUp => t!("{coordinator} sends the latest commit to the replicas that lack it.", coordinator),
+        PaxosStep::Read => {
+            t!("{coordinator} has a quorum of promises, and reads the row to test the condition.", coordinator)
+        }
+        PaxosStep::Propose => t!("{coordinator} finds that the condition holds, and proposes the write.", coordinator),
+        PaxosStep::ProposeEmpty => {
+            t!(
+                "{coordinator} has nothing to write. It proposes that, so that no half-accepted proposal can surface later.",
+                coordinator
+            )
+        }
+        PaxosStep::Commit => t!("{coordinator} has a quorum that accepted, and commits the write.", coordinator),
     }
 }
 
@@ -195,36 +229,50 @@ fn ending(trace: &Trace, coordinator: NodeId, outcome: &Outcome, took: &str) -> 
     let rounds = trace.events().filter(|(_, event)| matches!(event, NodeEvent::Paxos { .. })).count();
     let sequel = match (&hinted[..], &repaired[..]) {
         ([], []) => String::new(),
-        ([], repaired) => format!(" It found {} out of date, and repaired it.", nodes(repaired)),
-        (hinted, _) => format!(" {coordinator} keeps a hint for {}.", nodes(hinted)),
+        ([], repaired) => t!("It found {nodes} out of date, and repaired it.", nodes = nodes(repaired)),
+        (hinted, _) => t!("{coordinator} keeps a hint for {nodes}.", coordinator, nodes = nodes(hinted)),
     };
-    match (&outcome.result, trace.plan()) {
+    let ending = match (&outcome.result, trace.plan()) {
         (Err(error), _) => match error.kind {
             ErrorKind::Unavailable(short) => {
-                format!(
-                    "Unavailable: {level} needs {} replicas, and {coordinator} believes in only {}. Nothing was sent.",
-                    short.required, short.got
+                t!(
+                    "Unavailable: {level} needs {required} replicas, and {coordinator} believes in only {got}. Nothing was sent.",
+                    level,
+                    required = short.required,
+                    coordinator,
+                    got = short.got
                 )
             }
             ErrorKind::WriteTimeout(short, _) => {
-                format!(
-                    "Timeout: {} of {} replicas answered. The write is not undone, and may still be read.{sequel}",
-                    short.got, short.required
+                t!(
+                    "Timeout: {got} of {required} replicas answered. The write is not undone, and may still be read.",
+                    got = short.got,
+                    required = short.required
                 )
             }
-            ErrorKind::ReadTimeout(short) => format!(
-                "Timeout: {} of the {} replicas that {level} needs answered in time.",
-                short.got, short.required
+            ErrorKind::ReadTimeout(short) => t!(
+                "Timeout: {got} of the {required} replicas that {level} needs answered in time.",
+                got = short.got,
+                required = short.required,
+                level
             ),
             _ => clipped(&error.message, 170),
         },
-        (Ok(_), _) if rounds > 0 => format!("Paxos settled it in {} and {took}.{sequel}", count(rounds, "step")),
+        (Ok(_), _) if rounds > 0 => {
+            t!("Paxos settled it in {steps} and {took}.", steps = plural!("{n} step", "{n} steps", n = rounds), took)
+        }
         (Ok(Product::Rows(rows)), Some(plan)) => {
-            format!("The client has {} after {took}: {}.{sequel}", count(rows.rows.len(), "row"), needs(plan))
+            t!(
+                "The client has {rows} after {took}: {needs}.",
+                rows = plural!("{n} row", "{n} rows", n = rows.rows.len()),
+                took,
+                needs = needs(plan)
+            )
         }
         (Ok(_), Some(plan)) => {
-            format!("The write is acknowledged after {took}: {}, and waits for no more.{sequel}", needs(plan))
+            t!("The write is acknowledged after {took}: {needs}, and waits for no more.", took, needs = needs(plan))
         }
-        (Ok(_), None) => format!("{coordinator} answered after {took}."),
-    }
+        (Ok(_), None) => t!("{coordinator} answered after {took}.", coordinator, took),
+    };
+    sentences([ending, sequel])
 }

@@ -73,6 +73,7 @@ impl Player {
             Intent::Tab(tab) => self.tab = tab,
             Intent::Open(file) => self.focus.file = file,
             Intent::Menu(menu) => self.open_menu = menu,
+            Intent::Dialog(dialog) => self.open_dialog = dialog,
         }
     }
 
@@ -102,8 +103,9 @@ impl Player {
             }
             _ => format!("SOURCE {path}"),
         };
-        let text = format!("{shown} is ready, and stays in this browser. Use it with: {}", clipped(&command, 80));
-        self.say(Caption::offering(text, "Run that", Intent::Type(command)));
+        let text =
+            t!("{shown} is ready, and stays in this browser. Use it with: {text}", shown, text = clipped(&command, 80));
+        self.say(Caption::offering(text, t!("Run that"), Intent::Type(command)));
     }
 
     fn request(&mut self, sample: Sample) {
@@ -133,7 +135,7 @@ impl Player {
             Sample::Write => literal::write(table, choice),
             Sample::Read => literal::select(table, choice),
             Sample::Delete => literal::delete(table, choice, false),
-            _ if table.is_counter() => Err(Error::usage("A counter takes neither conditions nor logged batches.")),
+            _ if table.is_counter() => Err(Error::usage(t!("A counter takes neither conditions nor logged batches."))),
             Sample::Conditional => {
                 Ok(format!("{} IF NOT EXISTS;", literal::write(table, choice)?.trim_end_matches(';')))
             }
@@ -148,14 +150,17 @@ impl Player {
     /// A running node decommissions itself. A dead one is removed by another, once that one knows it is dead.
     fn removal(&self) -> Result<String> {
         let world = self.world();
-        let machine =
-            self.focus.node.and_then(|node| world.machine(node)).ok_or_else(|| Error::usage("Select a node first."))?;
+        let machine = self
+            .focus
+            .node
+            .and_then(|node| world.machine(node))
+            .ok_or_else(|| Error::usage(t!("Select a node first.")))?;
         let (node, Some(drive)) = (machine.id, machine.drive()) else {
             return Ok(format!("nodetool -h {} decommission", machine.id));
         };
         let remover = world.nodes().find(|other| other.accepts_clients());
         let remover =
-            remover.ok_or_else(|| Error::usage(format!("Only a running node can remove {node}. Start one first.")))?;
+            remover.ok_or_else(|| Error::usage(t!("Only a running node can remove {node}. Start one first.", node)))?;
         let wait = if remover.gossiper().is_alive(node) { format!("until {node} down\n") } else { String::new() };
         let name = if machine.has_joined() { drive.system.host_id.to_string() } else { node.to_string() };
         Ok(format!("{wait}nodetool -h {} removenode {name}", remover.id()))

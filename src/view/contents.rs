@@ -26,15 +26,15 @@ fn clustering_text(table: &Table, clustering: &Sorted) -> String {
 }
 
 fn tombstone(place: String, deletion: Deletion) -> Entry {
-    Entry { place, value: "tombstone".into(), dead: true, timestamp: deletion.timestamp }
+    Entry { place, value: t!("tombstone").into(), dead: true, timestamp: deletion.timestamp }
 }
 
 /// The entries of a partition's first `rows` rows.
 pub fn entries(table: &Table, partition: &Partition, rows: usize, now: Second) -> Vec<Entry> {
-    let mut entries = Vec::from_iter(partition.deletion.map(|deletion| tombstone("partition".into(), deletion)));
+    let mut entries = Vec::from_iter(partition.deletion.map(|deletion| tombstone(t!("partition").into(), deletion)));
     for range in partition.range_tombstones.iter().take(rows) {
         let [start, end] = [&range.slice.start, &range.slice.end].map(|bound| clustering_text(table, bound));
-        entries.push(tombstone(format!("rows {start}…{end}"), range.deletion));
+        entries.push(tombstone(t!("rows {start}…{end}", start, end), range.deletion));
     }
     for row in partition.statics.as_deref().into_iter().chain(&partition.rows).take(rows) {
         row_entries(table, row, now, &mut entries);
@@ -45,11 +45,11 @@ pub fn entries(table: &Table, partition: &Partition, rows: usize, now: Second) -
 fn row_entries(table: &Table, row: &Row, now: Second, entries: &mut Vec<Entry>) {
     let clustering = clustering_text(table, &row.clustering);
     let place = |what: &str| if clustering.is_empty() { what.into() } else { format!("{clustering} · {what}") };
-    entries.extend(row.deletion.map(|deletion| tombstone(place("row"), deletion)));
+    entries.extend(row.deletion.map(|deletion| tombstone(place(t!("row")), deletion)));
     if let Some(marker) = row.marker.filter(|_| row.cells.is_empty()) {
         let dead = !marker.is_live(now);
-        let value = if dead { "expired" } else { "exists" }.into();
-        entries.push(Entry { place: place("row marker"), value, dead, timestamp: marker.timestamp });
+        let value = if dead { t!("expired") } else { t!("exists") }.into();
+        entries.push(Entry { place: place(t!("row marker")), value, dead, timestamp: marker.timestamp });
     }
     for (column, deletion) in &row.collection_deletions {
         entries.extend(table.column_by_id(*column).map(|column| tombstone(place(&column.name), *deletion)));
@@ -59,9 +59,9 @@ fn row_entries(table: &Table, row: &Row, now: Second, entries: &mut Vec<Entry>) 
         let name = element.map_or_else(|| column.clone(), |element| format!("{column}[{}]", clipped(&element, 12)));
         let value = clipped(&value, LONGEST_VALUE);
         let value = match cell.state {
-            CellState::Deleted(_) => "tombstone".into(),
-            CellState::Expiring(expiry) if expiry.at <= now => "expired".into(),
-            CellState::Expiring(expiry) => format!("{value} (TTL {} s)", expiry.at.0 - now.0),
+            CellState::Deleted(_) => t!("tombstone").into(),
+            CellState::Expiring(expiry) if expiry.at <= now => t!("expired").into(),
+            CellState::Expiring(expiry) => t!("{value} (TTL {now} s)", value, now = expiry.at.0 - now.0),
             CellState::Live | CellState::Counter => value,
         };
         entries.push(Entry { place: place(&name), value, dead: !cell.is_live(now), timestamp: cell.timestamp });

@@ -62,13 +62,13 @@ impl Focus {
     }
 
     pub fn require_table(&self) -> Result<&Rc<Table>> {
-        self.table.as_ref().ok_or_else(|| Error::usage("There is no table yet. Create one in the console."))
+        self.table.as_ref().ok_or_else(|| Error::usage(t!("There is no table yet. Create one in the console.")))
     }
 
     pub fn decorated(&self, world: &World) -> Result<DecoratedKey> {
         let table = self.require_table()?;
         if self.key.is_empty() {
-            return Err(Error::usage("Type a key first."));
+            return Err(Error::usage(t!("Type a key first.")));
         }
         Ok(world.ring().partitioner().decorate(partition_key(table, &self.key)?))
     }

@@ -4,7 +4,7 @@ use super::anatomy::{Anatomy, Contents, Lens};
 use super::intent::{Menu, MenuId};
 use super::motion::Mark;
 use super::player::Player;
-use super::status::state;
+use super::status::State;
 use crate::model::{NodeId, Table};
 use crate::sim::Machine;
 
@@ -31,12 +31,14 @@ impl Player {
         let name = table.map_or(String::new(), |table| format!(" · {}.{}", table.keyspace, table.name));
         Some(Inspector {
             node: machine.id,
-            summary: format!("{} · {}{name}", state(machine, self.world()), machine.location.rack),
+            summary: format!("{} · {}{name}", State::of(machine, self.world()).name(), machine.location.rack),
             running: machine.node().is_some(),
-            menu: self.menu(MenuId::Node, "More"),
+            menu: self.menu(MenuId::Node, t!("More")),
             inside: match table {
                 Some(table) => self.inside(machine, table),
-                None => Inside::Nothing("Create a table, and its commit log, memtable and SSTables will show here."),
+                None => {
+                    Inside::Nothing(t!("Create a table, and its commit log, memtable and SSTables will show here."))
+                }
             },
         })
     }
@@ -66,7 +68,7 @@ impl Player {
             (None, Some(node)) => Inside::Anatomy(lens.running(node.store())),
             (None, None) => {
                 let rule =
-                    "Only the disk is left. On starting, the node replays its commit log to get back its memtable."
+                    t!("Only the disk is left. On starting, the node replays its commit log to get back its memtable.")
                         .into();
                 Inside::Anatomy(Anatomy { rule, ..lens.stopped(&files) })
             }

@@ -1,5 +1,6 @@
 //! What a person can ask of the page, and the buttons and menus that ask it.
 
+use super::dialog::DialogId;
 use crate::model::{NodeId, TableId, Time};
 
 /// Those that change the cluster become script text, which the console shows. The rest change only the view.
@@ -42,6 +43,7 @@ pub enum Intent {
     /// Opens an SSTable of the selected node, by generation.
     Open(Option<u32>),
     Menu(Option<MenuId>),
+    Dialog(Option<DialogId>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,13 +56,24 @@ pub enum Tab {
 }
 
 impl Tab {
+    /// Each with its name in the `view` attribute.
     pub const ALL: [(Tab, &str); 5] = [
-        (Tab::Request, "Request"),
-        (Tab::Replicas, "Replicas"),
-        (Tab::Gossip, "Gossip"),
-        (Tab::Ownership, "Ownership"),
-        (Tab::History, "History"),
+        (Tab::Request, "request"),
+        (Tab::Replicas, "replicas"),
+        (Tab::Gossip, "gossip"),
+        (Tab::Ownership, "ownership"),
+        (Tab::History, "history"),
     ];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Tab::Request => t!("Request"),
+            Tab::Replicas => t!("Replicas"),
+            Tab::Gossip => t!("Gossip"),
+            Tab::Ownership => t!("Ownership"),
+            Tab::History => t!("History"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,41 +4,46 @@ use super::commands::{Sample, scene};
 use super::intent::{Control, Intent, Item, Menu, MenuId};
 use super::pace::rate_text;
 use super::player::Player;
-use super::words::count;
 use crate::cql::{Quoted, StringLiteral};
 use crate::model::{CompactionClass, Consistency, Location, Replication, Table};
 use crate::sim::{Machine, RetryPolicy, literal};
 use crate::storage::SyncMode;
 
 const SPEEDS: [f64; 6] = [0.001, 0.25, 1.0, 4.0, 20.0, 100.0];
-const STRATEGIES: [(&str, &str, CompactionClass); 4] = [
-    ("Size-tiered", "SizeTiered", CompactionClass::SizeTiered),
-    ("Leveled", "Leveled", CompactionClass::Leveled),
-    ("Time-window", "TimeWindow", CompactionClass::TimeWindow),
-    ("Unified", "Unified", CompactionClass::Unified),
-];
-const SCENES: [(&str, &str); 6] = [
-    ("3 nodes, one token each", "cluster nodes=3 num_tokens=1"),
-    ("6 nodes in three racks", "cluster nodes=6 racks=3 num_tokens=4"),
-    ("Two datacenters", "cluster nodes=4 dc=east num_tokens=4\ncluster nodes=4 dc=west num_tokens=4"),
-    ("12 nodes in four racks", "cluster nodes=12 racks=4 num_tokens=4"),
-    ("30 nodes", "cluster nodes=30 racks=3 num_tokens=4"),
-    ("200 nodes", "cluster nodes=200 racks=5 num_tokens=4"),
-];
+
+fn strategies() -> [(&'static str, &'static str, CompactionClass); 4] {
+    [
+        (t!("Size-tiered"), "SizeTiered", CompactionClass::SizeTiered),
+        (t!("Leveled"), "Leveled", CompactionClass::Leveled),
+        (t!("Time-window"), "TimeWindow", CompactionClass::TimeWindow),
+        (t!("Unified"), "Unified", CompactionClass::Unified),
+    ]
+}
+
+fn scenes() -> [(&'static str, &'static str); 6] {
+    [
+        (t!("3 nodes, one token each"), "cluster nodes=3 num_tokens=1"),
+        (t!("6 nodes in three racks"), "cluster nodes=6 racks=3 num_tokens=4"),
+        (t!("Two datacenters"), "cluster nodes=4 dc=east num_tokens=4\ncluster nodes=4 dc=west num_tokens=4"),
+        (t!("12 nodes in four racks"), "cluster nodes=12 racks=4 num_tokens=4"),
+        (t!("30 nodes"), "cluster nodes=30 racks=3 num_tokens=4"),
+        (t!("200 nodes"), "cluster nodes=200 racks=5 num_tokens=4"),
+    ]
+}
 
 fn run(label: impl Into<String>, script: impl Into<String>) -> Item {
     Item::Action(Control::run(label, script))
 }
 
-/// Items from a table of labels and scripts, in which `@` stands for a name.
+/// Items from a table of labels and scripts. In a script, `@` stands for a name.
 fn each(name: &str, items: &[(&str, &str)]) -> Vec<Item> {
-    items.iter().map(|(label, script)| run(label.replace('@', name), script.replace('@', name))).collect()
+    items.iter().map(|(label, script)| run(*label, script.replace('@', name))).collect()
 }
 
 impl Player {
     pub(super) fn menu(&self, id: MenuId, label: &str) -> Menu {
         let selected = self.focus.node.and_then(|node| self.world().machine(node));
-        let no_table = || vec![Item::Heading("There is no table yet")];
+        let no_table = || vec![Item::Heading(t!("There is no table yet"))];
         let items = (self.open_menu == Some(id)).then(|| match id {
             MenuId::Consistency => self.levels(),
             MenuId::Data => self.focus.table.as_ref().map_or_else(no_table, |table| self.data(table)),
@@ -64,39 +69,39 @@ impl Player {
         let client = self.session().shell().settings(self.world());
         let switches = [
             (
-                "Retry at a lower level",
+                t!("Retry at a lower level"),
                 client.retry == RetryPolicy::Downgrading,
                 ["retry=downgrading", "retry=default"],
             ),
-            ("Let the server stamp writes", client.server_timestamps, ["timestamps=server", "timestamps=client"]),
-            ("Send to a replica of the key", client.token_aware, ["token_aware=true", "token_aware=false"]),
+            (t!("Let the server stamp writes"), client.server_timestamps, ["timestamps=server", "timestamps=client"]),
+            (t!("Send to a replica of the key"), client.token_aware, ["token_aware=true", "token_aware=false"]),
         ];
         let switches = switches.map(|(label, on, options)| {
             Item::Choice(Control::run(label, format!("client {} {}", client.name, options[usize::from(on)])), on)
         });
-        [Item::Heading("Consistency level")]
+        [Item::Heading(t!("Consistency level"))]
             .into_iter()
             .chain(levels)
-            .chain([Item::Heading("Driver")])
+            .chain([Item::Heading(t!("Driver"))])
             .chain(switches)
             .collect()
     }
 
     fn data(&self, table: &Table) -> Vec<Item> {
         let name = literal::name_of(table);
-        let mut items = vec![Item::Heading("Follow a statement")];
+        let mut items = vec![Item::Heading(t!("Follow a statement"))];
         let samples = [
-            ("Delete the key", Sample::Delete),
-            ("Insert it if absent, by Paxos", Sample::Conditional),
-            ("Send a logged batch", Sample::Batch),
+            (t!("Delete the key"), Sample::Delete),
+            (t!("Insert it if absent, by Paxos"), Sample::Conditional),
+            (t!("Send a logged batch"), Sample::Batch),
         ];
         items.extend(samples.into_iter().filter_map(|(label, sample)| Some(run(label, self.sample(sample).ok()?))));
         items.extend(self.sample(Sample::Read).map(|select| {
-            run("Look it up at SERIAL", format!("CONSISTENCY SERIAL\n{select}\nCONSISTENCY {}", self.level()))
+            run(t!("Look it up at SERIAL"), format!("CONSISTENCY SERIAL\n{select}\nCONSISTENCY {}", self.level()))
         }));
         let visits = format!("{}.visits", Quoted(&table.keyspace));
         items.push(run(
-            "Add to a counter",
+            t!("Add to a counter"),
             format!(
                 "CREATE TABLE IF NOT EXISTS {visits} (page text PRIMARY KEY, hits counter);\n\
                  UPDATE {visits} SET hits = hits + 1 WHERE page = 'home';"
@@ -144,10 +149,11 @@ impl Player {
             let script =
                 format!("ALTER KEYSPACE {} WITH replication = {{'class': {options}}};", Quoted(&table.keyspace));
             let in_force = datacenters.iter().all(|name| replication.factor_in(name) == factor);
-            items.push(Item::Choice(Control::run(count(factor.into(), "replica"), script), in_force));
+            items
+                .push(Item::Choice(Control::run(plural!("{n} replica", "{n} replicas", n = factor), script), in_force));
         }
         items.push(Item::Heading("Compaction"));
-        items.extend(STRATEGIES.map(|(label, name_of_class, class)| {
+        items.extend(strategies().map(|(label, name_of_class, class)| {
             let script =
                 format!("ALTER TABLE {name} WITH compaction = {{'class': '{name_of_class}CompactionStrategy'}};");
             Item::Choice(Control::run(label, script), class == table.params.compaction.class)
@@ -193,7 +199,7 @@ impl Player {
             items.extend(each(
                 &machine.id.to_string(),
                 &[
-                    ("Shut @ down cleanly", "stop @"),
+                    (&t!("Shut {id} down cleanly", id = machine.id), "stop @"),
                     ("Cut its power", "poweroff @"),
                     ("Freeze it for 30 s", "freeze @ 30s"),
                     ("Make it slow", "slow @ 200ms"),
@@ -213,15 +219,18 @@ impl Player {
                 .machines()
                 .any(|other| other.location.datacenter == here.datacenter && other.location.rack != here.rack)
             {
-                items.push(run(format!("Cut the power to {}", here.rack), format!("poweroff {rack}")));
-                items.push(run(format!("Cut {} off", here.rack), format!("partition {rack}")));
+                items.push(run(t!("Cut the power to {place}", place = here.rack), format!("poweroff {rack}")));
+                items.push(run(t!("Cut {place} off", place = here.rack), format!("partition {rack}")));
             }
             if let Some(far) = world.machines().find(|other| other.location.datacenter != here.datacenter) {
                 let (near, far) = (&here.datacenter, &far.location.datacenter);
-                items.push(run(format!("Move {far} further away"), format!("latency {near} {far} 150ms")));
+                items.push(run(t!("Move {far} further away", far), format!("latency {near} {far} 150ms")));
                 items.extend(each(
                     &here.datacenter,
-                    &[("Cut the power to @", "poweroff @"), ("Cut @ off", "partition @")],
+                    &[
+                        (&t!("Cut the power to {place}", place = near), "poweroff @"),
+                        (&t!("Cut {place} off", place = near), "partition @"),
+                    ],
                 ));
             }
         }
@@ -265,7 +274,7 @@ impl Player {
             Item::Action(Control::new("The first scene", Intent::Reset(None))),
         ]);
         items.extend(
-            SCENES.map(|(label, cluster)| Item::Action(Control::new(label, Intent::Reset(Some(scene(cluster)))))),
+            scenes().map(|(label, cluster)| Item::Action(Control::new(label, Intent::Reset(Some(scene(cluster)))))),
         );
         items
     }

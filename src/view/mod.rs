@@ -4,6 +4,9 @@
 //! step with the screen, and describes the result as plain values. Every mark comes from the world's state or from a
 //! fact of the run. Nothing here touches the web, so all of it is tested natively.
 
+#[macro_use]
+pub mod language;
+
 mod anatomy;
 mod bands;
 mod beliefs;
@@ -11,6 +14,7 @@ mod caption;
 mod chronicle;
 mod commands;
 mod contents;
+mod dialog;
 mod disc;
 mod focus;
 mod inspector;
@@ -39,6 +43,7 @@ pub use anatomy::{Anatomy, Arrival, Contents, File, Key};
 pub use beliefs::{Belief, Beliefs, Chart};
 pub use caption::Caption;
 pub use chronicle::{History, Milestones};
+pub use dialog::{Dialog, DialogId};
 pub use inspector::{Inside, Inspector};
 pub use intent::{Control, Intent, Item, Menu, Tab};
 pub use ownership::Ownership;

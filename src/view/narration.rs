@@ -2,7 +2,7 @@
 
 use super::chronicle::{Kind, Line};
 use super::shape::Colour;
-use super::words::{Tone, clipped, count, duration, nodes, percent, size};
+use super::words::{Tone, clipped, duration, nodes, percent, sentences, size};
 use crate::check::Anomaly;
 use crate::gossip::Status;
 use crate::model::{NodeId, Replication, Span, Time};
@@ -53,19 +53,23 @@ impl Narrator {
             ),
             Event::Node(node, event) => (Some(*node), self.doing(*node, event, world)?),
             Event::Started(node) if world.ring().member(*node).is_none() => {
-                let text = format!("{node} starts empty, and asks a seed node who else is in the cluster.");
+                let text = t!("{node} starts empty, and asks a seed node who else is in the cluster.", node);
                 (Some(*node), (Kind::Topology, Tone::Plain, text))
             }
             Event::Started(node) => (
                 Some(*node),
-                (Kind::Topology, Tone::Plain, format!("{node} starts again, with only what is on its disk.")),
+                (Kind::Topology, Tone::Plain, t!("{node} starts again, with only what is on its disk.", node)),
             ),
             Event::Halted(node, how) if world.machine(*node).is_some() => {
                 (Some(*node), (Kind::Fault, Tone::Bad, halt(*node, *how)))
             }
             Event::Skipped(span) if *span >= Span::seconds(60) => (
                 None,
-                (Kind::Skip, Tone::Plain, format!("With the cluster at rest, the clocks jump {}.", duration(*span))),
+                (
+                    Kind::Skip,
+                    Tone::Plain,
+                    t!("With the cluster at rest, the clocks jump {time}.", time = duration(*span)),
+                ),
             ),
             _ => return None,
         };
@@ -81,18 +85,21 @@ impl Narrator {
         replication: &Replication,
     ) -> Option<String> {
         let begun = match status {
-            Status::Boot => format!("{node} announces its tokens"),
-            Status::BootReplace(dead) => format!("{node} takes the tokens of {dead}"),
-            Status::Leaving => format!("{node} announces that it is leaving"),
-            Status::Moving(_) => format!("{node} announces its new token"),
-            Status::Removing => format!("{by} announces the removal of {node}"),
+            Status::Boot => t!("{node} announces its tokens", node),
+            Status::BootReplace(dead) => t!("{node} takes the tokens of {dead}", node, dead),
+            Status::Leaving => t!("{node} announces that it is leaving", node),
+            Status::Moving(_) => t!("{node} announces its new token", node),
+            Status::Removing => t!("{by} announces the removal of {node}", by, node),
             Status::Normal | Status::Left(_) | Status::Removed(_) => {
                 let (_, share) = self.changing.take_if(|(changing, _)| *changing == node)?;
-                let verb = if status == Status::Normal { "now owns its ranges" } else { "is out of the ring" };
+                let done = match status {
+                    Status::Normal => t!("{node} now owns its ranges.", node),
+                    _ => t!("{node} is out of the ring.", node),
+                };
                 let moved = share.map(|share| {
-                    format!(" A replica changed for {} of the ring; the rest stayed put.", percent(share))
+                    t!("A replica changed for {share} of the ring; the rest stayed put.", share = percent(share))
                 });
-                return Some(format!("{node} {verb}.{}", moved.unwrap_or_default()));
+                return Some(sentences([done, moved.unwrap_or_default()]));
             }
             _ => return None,
         };
@@ -103,25 +110,34 @@ impl Narrator {
             ring.movements(replication).iter().fold(0.0, |sum, moved| sum + ring.partitioner().size(moved.range))
         });
         self.changing = Some((node, share));
-        Some(format!("{begun}, then waits 30 s for every node to hear. Only the hatched ranges will change hands."))
+        Some(t!("{begun}, then waits 30 s for every node to hear. Only the hatched ranges will change hands.", begun))
     }
 
     fn doing(&mut self, node: NodeId, event: &NodeEvent, world: &World) -> Option<News> {
         Some(match event {
             NodeEvent::MarkedDown { peer, phi: Some(phi) } if self.note_down(*peer) => {
-                let text = format!(
-                    "{node} is the first to convict {peer}, at φ {phi:.1}. Each node has to decide that for itself."
+                let text = t!(
+                    "{node} is the first to convict {peer}, at φ {phi}. Each node has to decide that for itself.",
+                    node,
+                    peer,
+                    phi = format!("{phi:.1}")
                 );
                 (Kind::Fault, Tone::Warning, text)
             }
             NodeEvent::MarkedUp(peer) if self.down.contains(peer) => {
                 self.down.retain(|other| other != peer);
-                (Kind::Topology, Tone::Good, format!("{peer} answers an echo from {node}, which marks it up again."))
+                (
+                    Kind::Topology,
+                    Tone::Good,
+                    t!("{peer} answers an echo from {node}, which marks it up again.", peer, node),
+                )
             }
             NodeEvent::HintsDelivered { target, delivered: delivered @ 1.., .. } => {
-                let text = format!(
-                    "{node} hands {target} {} that it missed, kept as hints.",
-                    count(*delivered as usize, "write")
+                let text = t!(
+                    "{node} hands {target} {writes} that it missed, kept as hints.",
+                    node,
+                    target,
+                    writes = plural!("{n} write", "{n} writes", n = *delivered)
                 );
                 (Kind::Topology, Tone::Good, text)
             }
@@ -130,19 +146,33 @@ impl Narrator {
                 (
                     Kind::Topology,
                     Tone::Plain,
-                    format!("{node} streams {} from {}, while requests go on.", count(ranges, "range"), session.source),
+                    t!(
+                        "{node} streams {ranges} from {source}, while requests go on.",
+                        node,
+                        ranges = plural!("{n} range", "{n} ranges", n = ranges),
+                        source = session.source
+                    ),
                 )
             }
             NodeEvent::Streamed { session, partitions, bytes } => {
-                let what = format!("{} ({})", count(*partitions as usize, "partition"), size(*bytes));
-                (Kind::Storage, Tone::Quiet, format!("{node} received {what} from {}.", session.source))
+                let what =
+                    format!("{} ({})", plural!("{n} partition", "{n} partitions", n = *partitions), size(*bytes));
+                (
+                    Kind::Storage,
+                    Tone::Quiet,
+                    t!("{node} received {what} from {source}.", node, what, source = session.source),
+                )
             }
             NodeEvent::TreesCompared { pair: [one, other], differing, .. } => match differing.len() {
-                0 => (Kind::Storage, Tone::Quiet, format!("Repair: the Merkle trees of {one} and {other} agree.")),
+                0 => {
+                    (Kind::Storage, Tone::Quiet, t!("Repair: the Merkle trees of {one} and {other} agree.", one, other))
+                }
                 ranges => {
-                    let text = format!(
-                        "Repair: the Merkle trees of {one} and {other} differ in {}, which they exchange.",
-                        count(ranges, "range")
+                    let text = t!(
+                        "Repair: the Merkle trees of {one} and {other} differ in {ranges}, which they exchange.",
+                        one,
+                        other,
+                        ranges = plural!("{n} range", "{n} ranges", n = ranges)
                     );
                     (Kind::Topology, Tone::Warning, text)
                 }
@@ -155,60 +185,76 @@ impl Narrator {
 
 fn halt(node: NodeId, how: Halt) -> String {
     match how {
-        Halt::Stop => format!("{node} shuts down cleanly and says so, so its peers mark it down at once."),
+        Halt::Stop => t!("{node} shuts down cleanly and says so, so its peers mark it down at once.", node),
         Halt::Crash => {
-            format!("{node} crashes and loses its memtable. Nobody is told: the others can only notice its silence.")
+            t!("{node} crashes and loses its memtable. Nobody is told: the others can only notice its silence.", node)
         }
         Halt::PowerOff => {
-            format!("{node} loses power, and with it whatever its commit log had not synced. Nobody is told.")
+            t!("{node} loses power, and with it whatever its commit log had not synced. Nobody is told.", node)
         }
     }
 }
 
 fn storage(node: NodeId, event: &StorageEvent, world: &World) -> Option<News> {
-    let name = |table| world.schema().table_by_id(table).map_or(String::new(), |table| format!(" of {}", table.name));
+    let name = |table| world.schema().table_by_id(table).map_or(t!("a dropped table"), |table| &table.name);
     Some(match event {
         StorageEvent::FlushStarted { table, generation, reason: FlushReason::UserForced } => {
-            let text = format!(
-                "{node} freezes its memtable{} and writes it to nb-{generation}, an SSTable that will never change.",
-                name(*table)
+            let text = t!(
+                "{node} freezes its memtable of {table} and writes it to nb-{generation}, an SSTable that will never change.",
+                node,
+                table = name(*table),
+                generation
             );
             (Kind::Topology, Tone::Plain, text)
         }
         StorageEvent::Flushed { table, generation, partitions, .. } => (
             Kind::Storage,
             Tone::Quiet,
-            format!("{node} flushed {}{} to nb-{generation}.", count(*partitions as usize, "partition"), name(*table)),
+            t!(
+                "{node} flushed {partitions} of {table} to nb-{generation}.",
+                node,
+                partitions = plural!("{n} partition", "{n} partitions", n = *partitions),
+                table = name(*table),
+                generation
+            ),
         ),
         StorageEvent::Compacted { table, inputs, outputs, purged, .. } => {
-            let purged =
-                if *purged > 0 { format!(", purging {}", count(*purged as usize, "tombstone")) } else { String::new() };
-            let text = format!(
-                "{node} compacted {}{} into {}{purged}.",
-                count(inputs.len(), "SSTable"),
-                name(*table),
-                outputs.len()
-            );
+            let (inputs, table, outputs) =
+                (plural!("{n} SSTable", "{n} SSTables", n = inputs.len()), name(*table), outputs.len());
+            let text = match *purged {
+                0 => t!("{node} compacted {inputs} of {table} into {outputs}.", node, inputs, table, outputs),
+                _ => t!(
+                    "{node} compacted {inputs} of {table} into {outputs}, purging {tombstones}.",
+                    node,
+                    inputs,
+                    table,
+                    outputs,
+                    tombstones = plural!("{n} tombstone", "{n} tombstones", n = *purged)
+                ),
+            };
             (Kind::Storage, Tone::Quiet, text)
         }
         StorageEvent::Replayed { mutations, lost_bytes } => {
-            let lost = if *lost_bytes > 0 {
-                format!(" The last {} never reached the disk whole.", size(u64::from(*lost_bytes)))
-            } else {
-                String::new()
-            };
-            (
-                Kind::Topology,
-                Tone::Plain,
-                format!("{node} replays {} from its commit log.{lost}", count(*mutations as usize, "write")),
-            )
+            let replayed = t!(
+                "{node} replays {writes} from its commit log.",
+                node,
+                writes = plural!("{n} write", "{n} writes", n = *mutations)
+            );
+            let lost = (*lost_bytes > 0)
+                .then(|| t!("The last {size} never reached the disk whole.", size = size(u64::from(*lost_bytes))));
+            (Kind::Topology, Tone::Plain, sentences([replayed, lost.unwrap_or_default()]))
         }
         _ => return None,
     })
 }
 
 pub fn anomaly(anomaly: &Anomaly, world: &World) -> Line {
-    let text = format!("{}: {} Cause: {}", anomaly.kind.name(), clipped(&anomaly.subject.text, 90), anomaly.cause);
+    let text = t!(
+        "{name}: {text} Cause: {cause}",
+        name = anomaly.kind.name(),
+        text = clipped(&anomaly.subject.text, 90),
+        cause = anomaly.cause
+    );
     line(anomaly.subject.time, None, (Kind::Anomaly, Tone::Bad, text), world)
 }
 
@@ -217,17 +263,27 @@ pub fn fault(action: &Action, statement: &str) -> Option<News> {
     let statement = clipped(statement, 60);
     let text = match action {
         Action::Cut(_) => {
-            format!("The network is cut ({statement}). Each side will come to believe that the other is down.")
+            t!("The network is cut ({statement}). Each side will come to believe that the other is down.", statement)
         }
-        Action::Lose(_) => format!("The network now loses messages ({statement})."),
+        Action::Lose(_) => t!("The network now loses messages ({statement}).", statement),
         Action::Freeze(who, span) => {
-            format!("{} pauses for {}, as in a long garbage collection.", nodes(who), duration(*span))
+            t!(
+                "{nodes} pauses for {time}, as in a long garbage collection.",
+                nodes = nodes(who),
+                time = duration(*span)
+            )
         }
-        Action::Slow(who, span) => format!("Everything sent to {} now takes {} longer.", nodes(who), duration(*span)),
+        Action::Slow(who, span) => {
+            t!("Everything sent to {nodes} now takes {time} longer.", nodes = nodes(who), time = duration(*span))
+        }
         Action::Skew(who, _) => {
-            format!("The clock of {} is set ({statement}). What it stamps itself will carry that time.", nodes(who))
+            t!(
+                "The clock of {nodes} is set ({statement}). What it stamps itself will carry that time.",
+                nodes = nodes(who),
+                statement
+            )
         }
-        Action::Heal => return Some((Kind::Topology, Tone::Good, "The network is whole again.".into())),
+        Action::Heal => return Some((Kind::Topology, Tone::Good, t!("The network is whole again.").into())),
         _ => return None,
     };
     Some((Kind::Fault, Tone::Bad, text))

@@ -34,7 +34,7 @@ impl Ownership {
             } else {
                 location.rack.to_string()
             };
-            let load = world.node(node).map_or("down".into(), |node| size(node.store().load_bytes()));
+            let load = world.node(node).map_or(t!("down").into(), |node| size(node.store().load_bytes()));
             rows.push(Share { node, place, share, after: None, load });
         }
         let mut moving = 0.0;
@@ -49,15 +49,18 @@ impl Ownership {
             }
         }
         let lead = match &focus.table {
-            _ if moving > 0.0 => format!("The change under way gives {} of the ring a new replica.", percent(moving)),
+            _ if moving > 0.0 => {
+                t!("The change under way gives {share} of the ring a new replica.", share = percent(moving))
+            }
             Some(table) => {
                 let total = percent(shares.iter().map(|(_, share)| share).sum());
-                format!(
-                    "How much of keyspace {} each node holds. Counting every replica, that makes {total}.",
-                    table.keyspace
+                t!(
+                    "How much of keyspace {keyspace} each node holds. Counting every replica, that makes {total}.",
+                    keyspace = table.keyspace,
+                    total
                 )
             }
-            None => "With no keyspace yet, each range counts once, for the node whose token ends it.".into(),
+            None => t!("With no keyspace yet, each range counts once, for the node whose token ends it.").into(),
         };
         Ownership { lead, rows }
     }

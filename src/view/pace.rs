@@ -136,10 +136,12 @@ impl Pace {
     }
 
     pub fn label(&self) -> String {
-        let reason = ["", "following · ", "streaming · ", "hurrying · "][self.mode as usize];
+        let rate = rate_text(self.rate);
         match self.mode {
-            Mode::Steady => format!("Speed {}", rate_text(self.speed)),
-            _ => format!("{reason}{}", rate_text(self.rate)),
+            Mode::Steady => t!("Speed {rate}", rate = rate_text(self.speed)),
+            Mode::Following => t!("following · {rate}", rate),
+            Mode::Streaming => t!("streaming · {rate}", rate),
+            Mode::Hurrying => t!("hurrying · {rate}", rate),
         }
     }
 }

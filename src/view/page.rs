@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::beliefs::Beliefs;
 use super::caption::Caption;
 use super::chronicle::{History, Milestones, thousandths};
+use super::dialog::Dialog;
 use super::inspector::Inspector;
 use super::intent::{Menu, MenuId, Tab};
 use super::layout::Seat;
@@ -12,7 +13,7 @@ use super::ownership::Ownership;
 use super::pace::{Mode, is_waiting};
 use super::player::Player;
 use super::sequence::Sequence;
-use super::status::state;
+use super::status::State;
 use super::transcript::Transcript;
 use super::versions::Versions;
 use super::words::{self, clipped, clock};
@@ -64,6 +65,7 @@ pub struct Page {
     pub panels: Vec<Rc<Tabs>>,
     pub inspector: Option<Rc<Inspector>>,
     pub console: Option<Rc<Transcript>>,
+    pub dialog: Option<Rc<Dialog>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,6 +148,7 @@ impl Player {
             panels,
             inspector: (views.full || views.storage).then(|| self.inspector().map(Rc::new)).flatten(),
             console: (views.full || views.console).then(|| self.run.transcript.clone()),
+            dialog: self.dialog().map(Rc::new),
         }
     }
 
@@ -154,7 +157,10 @@ impl Player {
             (_, Some(trace)) if self.pace.mode == Mode::Following => Caption::of_request(trace),
             (Some((news, _)), _) => match self.world().queued_joins().count() {
                 0 => news.clone(),
-                waiting => Caption { text: format!("{} ({waiting} more to join in turn.)", news.text), ..news.clone() },
+                waiting => Caption {
+                    text: t!("{text} ({waiting} more to join in turn.)", text = news.text, waiting),
+                    ..news.clone()
+                },
             },
             (None, Some(trace)) => Caption::of_request(trace),
             (None, None) => Caption::of_state(self.session(), views, self.focus.decorated(self.world()).is_ok()),
@@ -163,10 +169,10 @@ impl Player {
 
     fn toolbar(&self, views: &Views) -> Toolbar {
         let menus = [
-            (MenuId::Data, "Data"),
-            (MenuId::Table, "Table"),
-            (MenuId::Faults, "Faults"),
-            (MenuId::Cluster, "Cluster"),
+            (MenuId::Data, t!("Data")),
+            (MenuId::Table, t!("Table")),
+            (MenuId::Faults, t!("Faults")),
+            (MenuId::Cluster, t!("Cluster")),
         ];
         Toolbar {
             can_add: views.has_ring(),
@@ -179,7 +185,10 @@ impl Player {
     fn seats(&self) -> Seats {
         let named = |seat: &Seat| {
             let machine = self.world().machine(seat.node)?;
-            Some((*seat, format!("{}, {}, {}", seat.node, state(machine, self.world()), machine.location.rack)))
+            Some((
+                *seat,
+                format!("{}, {}, {}", seat.node, State::of(machine, self.world()).name(), machine.location.rack),
+            ))
         };
         Seats { seats: self.stage.layout.seats.iter().filter_map(named).collect(), selected: self.focus.node }
     }
@@ -196,13 +205,13 @@ impl Player {
                 let mut skipped: Vec<NodeId> = with(Verdict::SameRack).collect();
                 skipped.dedup();
                 if !skipped.is_empty() {
-                    notes.remark = format!("× {}: same rack", words::nodes(&skipped));
+                    notes.remark = t!("× {nodes}: same rack", nodes = words::nodes(&skipped));
                 }
-                notes.key = format!("Key “{}”", clipped(&focus.key, 14));
-                notes.token = format!("token {}", words::token(key.token));
+                notes.key = t!("Key “{text}”", text = clipped(&focus.key, 14));
+                notes.token = t!("token {token}", token = words::token(key.token));
             }
             Err(_) if focus.table.is_none() || focus.key.is_empty() => {}
-            Err(_) => notes.remark = "Not a key of this table".into(),
+            Err(_) => notes.remark = t!("Not a key of this table").into(),
         }
         notes
     }
@@ -220,7 +229,7 @@ impl Player {
             played: thousandths(self.world().time(), end),
             reached: thousandths(frontier, end),
             marks: Rc::new(self.run.chronicle.milestones(end)),
-            undo: self.other_run.as_ref().map(|(_, redo)| if *redo { "Redo" } else { "Undo" }),
+            undo: self.other_run.as_ref().map(|(_, redo)| if *redo { t!("Redo") } else { t!("Undo") }),
             speed: self.menu(MenuId::Speed, &self.pace.label()),
         }
     }
@@ -231,22 +240,24 @@ impl Player {
         match tab {
             Tab::Request => match &self.trace {
                 Some(trace) => Panel::Request(Sequence::of(trace, world.time())),
-                None => empty("Write or read a key, and each message of the request will be drawn here."),
+                None => empty(t!("Write or read a key, and each message of the request will be drawn here.")),
             },
             Tab::Replicas => Versions::of(world, &self.focus, level, &mut self.remains)
                 .map_or_else(|error| Panel::Empty(error.message.clone()), Panel::Replicas),
-            Tab::Gossip => {
-                self.samples.beliefs(world, self.focus.node).map_or_else(|| empty("There are no nodes."), Panel::Gossip)
-            }
+            Tab::Gossip => self
+                .samples
+                .beliefs(world, self.focus.node)
+                .map_or_else(|| empty(t!("There are no nodes.")), Panel::Gossip),
             Tab::Ownership => {
                 let shares = self.focus.ring(world).ownership(Some(self.focus.replication(world)));
                 Panel::Ownership(Ownership::of(world, &self.focus, &shares))
             }
             Tab::History => {
                 let counts = world.traffic_counts();
-                let lead = format!(
-                    "Background requests: {} succeeded, {} failed. Choose an event to go back to it.",
-                    counts.succeeded, counts.failed
+                let lead = t!(
+                    "Background requests: {succeeded} succeeded, {failed} failed. Choose an event to go back to it.",
+                    succeeded = counts.succeeded,
+                    failed = counts.failed
                 );
                 Panel::History(self.run.chronicle.history(world.time(), lead))
             }

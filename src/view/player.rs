@@ -6,6 +6,7 @@ use super::beliefs::Samples;
 use super::caption::Caption;
 use super::chronicle::{Chronicle, Kind};
 use super::commands::{OPENING, scene};
+use super::dialog::DialogId;
 use super::focus::Focus;
 use super::intent::{MenuId, Tab};
 use super::motion::Marks;
@@ -56,6 +57,7 @@ pub struct Player {
     pub(super) playing: bool,
     pub(super) tab: Tab,
     pub(super) open_menu: Option<MenuId>,
+    pub(super) open_dialog: Option<DialogId>,
     pub(super) trace: Option<Trace>,
     pub(super) requests_sent: u32,
     pub(super) samples: Samples,
@@ -96,6 +98,7 @@ impl Player {
             playing: true,
             tab: Tab::Request,
             open_menu: None,
+            open_dialog: None,
             trace: None,
             requests_sent: 0,
             samples: Samples::default(),
@@ -288,7 +291,7 @@ impl Player {
                 let (tone, ending) = outcome
                     .result
                     .as_ref()
-                    .map_or_else(|error| (Tone::Bad, error.kind.name()), |_| (Tone::Plain, "succeeded"));
+                    .map_or_else(|error| (Tone::Bad, error.kind.name()), |_| (Tone::Plain, t!("succeeded")));
                 let news =
                     (Kind::Request, tone, format!("{} ({}, {ending})", clipped(&trace.text, 90), trace.consistency));
                 self.run.chronicle.add(narration::line(trace.started, None, news, world));

@@ -1,7 +1,7 @@
 //! The followed request as a sequence diagram: a row for each moment at which one party did or received something.
 
 use super::trace::Trace;
-use super::words::{self, Tone, clipped, count, duration, party};
+use super::words::{self, Tone, clipped, duration, party};
 use crate::model::{NodeId, Time};
 use crate::node::{NodeEvent, PaxosStep};
 use crate::sim::{Event, Hop, Outcome, Party, Product};
@@ -91,7 +91,10 @@ fn step(trace: &Trace, (time, who): Moment) -> Step {
     phrases.dedup();
     if phrases.is_empty() {
         phrases.push(
-            arrival.map_or_else(|| (format!("{} stops waiting", party(who)), Tone::Warning), |(hop, _)| arrived(hop)),
+            arrival.map_or_else(
+                || (t!("{party} stops waiting", party = party(who)), Tone::Warning),
+                |(hop, _)| arrived(hop),
+            ),
         );
     }
     let since = time - trace.started;
@@ -105,10 +108,10 @@ fn step(trace: &Trace, (time, who): Moment) -> Step {
 /// An arrival that led to no fact.
 fn arrived(hop: &Hop) -> (String, Tone) {
     let text = match hop.verb {
-        Some(verb) if verb.is_reply() => format!("{} replies", party(hop.from)),
-        Some(verb) => format!("{} gets {}", party(hop.to), verb.name()),
-        None if hop.to == Party::Client => "the client gets an answer".into(),
-        None => format!("{} coordinates", party(hop.to)),
+        Some(verb) if verb.is_reply() => t!("{party} replies", party = party(hop.from)),
+        Some(verb) => t!("{party} gets {name}", party = party(hop.to), name = verb.name()),
+        None if hop.to == Party::Client => t!("the client gets an answer").into(),
+        None => t!("{party} coordinates", party = party(hop.to)),
     };
     (text, Tone::Quiet)
 }
@@ -116,13 +119,17 @@ fn arrived(hop: &Hop) -> (String, Tone) {
 fn phrase(event: &Event) -> Option<(String, Tone)> {
     Some(match event {
         Event::Node(node, event) => return node_phrase(*node, event),
-        Event::Sent(Hop { from: Party::Client, to, .. }) => (format!("the client asks {}", party(*to)), Tone::Plain),
-        Event::Lost(hop) => (format!("nothing reaches {}", party(hop.to)), Tone::Bad),
-        Event::Retried { consistency } => (format!("the driver retries at {consistency}"), Tone::Warning),
+        Event::Sent(Hop { from: Party::Client, to, .. }) => {
+            (t!("the client asks {party}", party = party(*to)), Tone::Plain)
+        }
+        Event::Lost(hop) => (t!("nothing reaches {party}", party = party(hop.to)), Tone::Bad),
+        Event::Retried { consistency } => (t!("the driver retries at {consistency}", consistency), Tone::Warning),
         Event::Finished(outcome) => match &outcome.result {
-            Ok(Product::Rows(rows)) => (format!("the client gets {}", count(rows.rows.len(), "row")), Tone::Good),
-            Ok(_) => ("the client is told it succeeded".into(), Tone::Good),
-            Err(error) => (format!("the client gets {}", error.kind.name()), Tone::Bad),
+            Ok(Product::Rows(rows)) => {
+                (t!("the client gets {rows}", rows = plural!("{n} row", "{n} rows", n = rows.rows.len())), Tone::Good)
+            }
+            Ok(_) => (t!("the client is told it succeeded").into(), Tone::Good),
+            Err(error) => (t!("the client gets {name}", name = error.kind.name()), Tone::Bad),
         },
         _ => return None,
     })
@@ -130,17 +137,19 @@ fn phrase(event: &Event) -> Option<(String, Tone)> {
 
 fn node_phrase(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {
     let plain = match event {
-        NodeEvent::Writing { plan, .. } => format!("{node} sends it to {}", words::nodes(&plan.live)),
-        NodeEvent::Reading { plan, .. } if plan.contacted[..] == [node] => format!("{node} need ask only itself"),
-        NodeEvent::Reading { plan, .. } => format!("{node} asks {}", words::nodes(&plan.contacted)),
-        NodeEvent::Applied(_) => format!("{node}: commit log, then memtable"),
-        NodeEvent::Read { digest: true, .. } => format!("{node} reads, and returns a digest"),
-        NodeEvent::Read { read, .. } => format!("{node} reads, and returns {}", count(read.live_rows as usize, "row")),
-        NodeEvent::Counted { from, got, required } if got > required => {
-            return Some((format!("{from} replies too, after enough"), Tone::Quiet));
+        NodeEvent::Writing { plan, .. } => t!("{node} sends it to {nodes}", node, nodes = words::nodes(&plan.live)),
+        NodeEvent::Reading { plan, .. } if plan.contacted[..] == [node] => t!("{node} need ask only itself", node),
+        NodeEvent::Reading { plan, .. } => t!("{node} asks {nodes}", node, nodes = words::nodes(&plan.contacted)),
+        NodeEvent::Applied(_) => t!("{node}: commit log, then memtable", node),
+        NodeEvent::Read { digest: true, .. } => t!("{node} reads, and returns a digest", node),
+        NodeEvent::Read { read, .. } => {
+            t!("{node} reads, and returns {rows}", node, rows = plural!("{n} row", "{n} rows", n = read.live_rows))
         }
-        NodeEvent::Counted { from, got, required } => format!("{from} replies: {got} of {required}"),
-        NodeEvent::Paxos { step, .. } => format!("Paxos {}", paxos_step(*step)),
+        NodeEvent::Counted { from, got, required } if got > required => {
+            return Some((t!("{from} replies too, after enough", from), Tone::Quiet));
+        }
+        NodeEvent::Counted { from, got, required } => t!("{from} replies: {got} of {required}", from, got, required),
+        NodeEvent::Paxos { step, .. } => paxos_step(*step).into(),
         _ => return trouble(node, event),
     };
     Some((plain, Tone::Plain))
@@ -148,28 +157,36 @@ fn node_phrase(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {
 
 fn paxos_step(step: PaxosStep) -> &'static str {
     match step {
-        PaxosStep::Prepare => "prepare",
-        PaxosStep::Preempted => "preempted by a higher ballot",
-        PaxosStep::FinishOther => "finishes another's proposal",
-        PaxosStep::CatchUp => "catches replicas up",
-        PaxosStep::Read => "read",
-        PaxosStep::Propose => "propose",
-        PaxosStep::ProposeEmpty => "proposes no change",
-        PaxosStep::Commit => "commit",
+        PaxosStep::Prepare => t!("Paxos prepare"),
+        PaxosStep::Preempted => t!("Paxos preempted by a higher ballot"),
+        PaxosStep::FinishOther => t!("Paxos finishes another's proposal"),
+        PaxosStep::CatchUp => t!("Paxos catches replicas up"),
+        PaxosStep::Read => t!("Paxos read"),
+        PaxosStep::Propose => t!("Paxos propose"),
+        PaxosStep::ProposeEmpty => t!("Paxos proposes no change"),
+        PaxosStep::Commit => t!("Paxos commit"),
     }
 }
 
 fn trouble(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {
     let warning = match event {
         NodeEvent::Unavailable(plan) => {
-            return Some((format!("{node} sees {} alive, needs {}", plan.live.len(), plan.required), Tone::Bad));
+            return Some((
+                t!(
+                    "{node} sees {number} alive, needs {required}",
+                    node,
+                    number = plan.live.len(),
+                    required = plan.required
+                ),
+                Tone::Bad,
+            ));
         }
-        NodeEvent::Failed(reason) => return Some((format!("{node} fails: {reason}"), Tone::Bad)),
-        NodeEvent::Speculated { replica } => format!("{node} speculates: asks {replica} too"),
-        NodeEvent::DigestMismatch => "digests differ".into(),
-        NodeEvent::ReadRepair { replica, .. } => format!("repairs {replica}"),
-        NodeEvent::HintStored { target, .. } => format!("{node} stores a hint for {target}"),
-        NodeEvent::HintSkipped { target, .. } => format!("no hint for {target}"),
+        NodeEvent::Failed(reason) => return Some((t!("{node} fails: {reason}", node, reason), Tone::Bad)),
+        NodeEvent::Speculated { replica } => t!("{node} speculates: asks {replica} too", node, replica),
+        NodeEvent::DigestMismatch => t!("digests differ").into(),
+        NodeEvent::ReadRepair { replica, .. } => t!("repairs {replica}", replica),
+        NodeEvent::HintStored { target, .. } => t!("{node} stores a hint for {target}", node, target),
+        NodeEvent::HintSkipped { target, .. } => t!("no hint for {target}", target),
         _ => return None,
     };
     Some((warning, Tone::Warning))

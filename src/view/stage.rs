@@ -153,7 +153,7 @@ impl Stage {
         picture.circle(layout.centre, layout.client_radius, Pen::Line(1.0), Colour::Muted, 0.6);
         let (size, skew) = ((layout.client_radius * 0.4).max(10.0), scene.client_skew);
         let lift = Point::new(0.0, if skew == Span::ZERO { 0.0 } else { size * 0.5 });
-        picture.text(layout.centre - lift, "client", size, true, Colour::Ink);
+        picture.text(layout.centre - lift, t!("client"), size, true, Colour::Ink);
         if skew != Span::ZERO {
             let text = format!("{}{}", if skew.0 < 0 { "−" } else { "+" }, duration(Span(skew.0.abs())));
             picture.text(layout.centre + lift * 1.2, text, size * 0.75, true, Colour::Danger);

@@ -3,7 +3,7 @@
 use super::disc::Disc;
 use super::focus::Focus;
 use super::shape::Colour;
-use super::words::{count, percent};
+use super::words::percent;
 use crate::gossip::RING_DELAY;
 use crate::model::{NodeId, Span, Time};
 use crate::node::{Activity, Node, Stage};
@@ -47,17 +47,43 @@ impl Suspicion {
     }
 }
 
-/// `up`, `down`, `joining` and so on.
-pub fn state(machine: &Machine, world: &World) -> &'static str {
-    match (machine.node(), world.ring().member(machine.id).map(|member| member.state)) {
-        (None, Some(MemberState::Leaving)) => "down, leaving",
-        (None, _) => "down",
-        _ if machine.frozen_until(world.time()).is_some() => "frozen",
-        (_, Some(MemberState::Normal)) => "up",
-        (_, Some(MemberState::Leaving)) => "leaving",
-        (_, Some(MemberState::Moving(_))) => "moving",
-        (_, None) if machine.has_joined() => "left",
-        _ => "joining",
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Up,
+    Down,
+    DownLeaving,
+    Frozen,
+    Joining,
+    Moving,
+    Leaving,
+    Left,
+}
+
+impl State {
+    pub fn of(machine: &Machine, world: &World) -> State {
+        match (machine.node(), world.ring().member(machine.id).map(|member| member.state)) {
+            (None, Some(MemberState::Leaving)) => State::DownLeaving,
+            (None, _) => State::Down,
+            _ if machine.frozen_until(world.time()).is_some() => State::Frozen,
+            (_, Some(MemberState::Normal)) => State::Up,
+            (_, Some(MemberState::Leaving)) => State::Leaving,
+            (_, Some(MemberState::Moving(_))) => State::Moving,
+            (_, None) if machine.has_joined() => State::Left,
+            _ => State::Joining,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            State::Up => t!("up"),
+            State::Down => t!("down"),
+            State::DownLeaving => t!("down, leaving"),
+            State::Frozen => t!("frozen"),
+            State::Joining => t!("joining"),
+            State::Moving => t!("moving"),
+            State::Leaving => t!("leaving"),
+            State::Left => t!("left"),
+        }
     }
 }
 
@@ -92,7 +118,7 @@ pub fn disc(machine: &Machine, world: &World, focus: &Focus, passing: &Passing) 
     // A peer that has only just been heard of is not yet marked up, and is no suspect.
     let suspect = |opinion: &Suspicion| silent || opinion.phi > SUSPECT || (opinion.convicted && !disc.transient);
     (disc.status, disc.alert) =
-        if let Some(opinion) = suspicion.filter(suspect).filter(|_| state(machine, world) != "left") {
+        if let Some(opinion) = suspicion.filter(suspect).filter(|_| State::of(machine, world) != State::Left) {
             disc.dial =
                 Some((if opinion.convicted { 1.0 } else { (opinion.phi / opinion.threshold) as f32 }, Colour::Danger));
             (suspected(machine, opinion), Some(Colour::Danger))
@@ -100,7 +126,7 @@ pub fn disc(machine: &Machine, world: &World, focus: &Focus, passing: &Passing) 
             disc.dial = change(node, world.time()).map(|share| (share, Colour::of(id)));
             doing(machine, node, world, passing)
         } else {
-            (vec!["down".into()], Some(Colour::Danger))
+            (vec![t!("down").into()], Some(Colour::Danger))
         };
     disc
 }
@@ -114,10 +140,13 @@ fn is_fenced(world: &World, id: NodeId) -> bool {
 
 fn suspected(machine: &Machine, Suspicion { phi, threshold, convicted, .. }: Suspicion) -> Vec<String> {
     match machine.halted() {
-        Some((Halt::Stop, _)) if convicted => vec!["stopped".into(), "down".into()],
-        None if convicted => vec!["seen down".into(), "suspect".into()],
-        _ if convicted => vec!["marked down".into(), "down".into()],
-        _ => vec![format!("φ {phi:.1} of {threshold:.0}"), format!("φ {phi:.1}")],
+        Some((Halt::Stop, _)) if convicted => vec![t!("stopped").into(), t!("down").into()],
+        None if convicted => vec![t!("seen down").into(), t!("suspect").into()],
+        _ if convicted => vec![t!("marked down").into(), t!("down").into()],
+        _ => vec![
+            t!("φ {phi} of {threshold}", phi = format!("{phi:.1}"), threshold = format!("{threshold:.0}")),
+            format!("φ {phi:.1}"),
+        ],
     }
 }
 
@@ -134,32 +163,35 @@ fn change(node: &Node, now: Time) -> Option<f32> {
 fn doing(machine: &Machine, node: &Node, world: &World, passing: &Passing) -> (Vec<String>, Option<Colour>) {
     let notable = |text: &str| (vec![text.to_string()], Some(Colour::Ink));
     let busy = node.activities().find_map(|(activity, _)| match activity {
-        Activity::Receiving { .. } => Some("receiving"),
-        Activity::Sending { .. } => Some("sending"),
-        Activity::Repairing | Activity::Validating => Some("repairing"),
-        Activity::ShuttingDown => Some("stopping"),
+        Activity::Receiving { .. } => Some(t!("receiving")),
+        Activity::Sending { .. } => Some(t!("sending")),
+        Activity::Repairing | Activity::Validating => Some(t!("repairing")),
+        Activity::ShuttingDown => Some(t!("stopping")),
         _ => None,
     });
-    let (store, state) = (node.store(), state(machine, world));
+    let (store, state) = (node.store(), State::of(machine, world));
     let hints: u32 = store.hint_targets().into_iter().map(|target| store.hint_count(target)).sum();
     if let Some((got, required)) = passing.tally {
         let got = got.min(required);
-        (vec![format!("{got} of {required} acks"), format!("{got} of {required}")], Some(Colour::Ink))
-    } else if let Some(text) = busy.or((state != "up").then_some(state)) {
+        (
+            vec![t!("{got} of {required} acks", got, required), t!("{got} of {required}", got, required)],
+            Some(Colour::Ink),
+        )
+    } else if let Some(text) = busy.or((state != State::Up).then(|| state.name())) {
         notable(text)
     } else if passing.compacted || store.compaction().is_some() {
-        notable(if passing.compacted { "compacted" } else { "compacting" })
+        notable(if passing.compacted { t!("compacted") } else { t!("compacting") })
     } else if passing.flushed || store.flush_progress().is_some() {
-        notable(if passing.flushed { "flushed" } else { "flushing" })
+        notable(if passing.flushed { t!("flushed") } else { t!("flushing") })
     } else if is_fenced(world, machine.id) {
-        (vec!["cut off".into()], Some(Colour::Danger))
+        (vec![t!("cut off").into()], Some(Colour::Danger))
     } else if world.network().slowness(machine.id) > Span::ZERO {
-        (vec!["slow".into()], Some(Colour::Danger))
+        (vec![t!("slow").into()], Some(Colour::Danger))
     } else if hints > 0 {
-        notable(&count(hints as usize, "hint"))
+        notable(&plural!("{n} hint", "{n} hints", n = hints))
     } else if machine.skew != Span::ZERO {
-        (vec!["wrong clock".into(), "clock".into()], Some(Colour::Danger))
+        (vec![t!("wrong clock").into(), t!("clock").into()], Some(Colour::Danger))
     } else {
-        (passing.owns.map(percent).map_or_else(Vec::new, |share| vec![format!("owns {share}"), share]), None)
+        (passing.owns.map(percent).map_or_else(Vec::new, |share| vec![t!("owns {share}", share), share]), None)
     }
 }

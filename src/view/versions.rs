@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::contents::{Entry, entries};
 use super::focus::Focus;
-use super::status::state;
-use super::words::{Tone, clipped, count, nodes};
+use super::status::State;
+use super::words::{Tone, clipped, nodes};
 use crate::model::{Consistency, NodeId, Partition, ReadCommand, Replication, Result, Time};
 use crate::node::Tally;
 use crate::sim::{Machine, World};
@@ -86,7 +86,7 @@ impl Versions {
         }
         let version = |(machine, own): &(&Machine, Vec<Entry>)| Version {
             node: machine.id,
-            state: state(machine, world).into(),
+            state: State::of(machine, world).name().into(),
             tone: if machine.node().is_some() { Tone::Quiet } else { Tone::Bad },
             cells: places.iter().map(|place| (at(own, place), at(own, place) != at(&truth, place))).collect(),
         };
@@ -96,12 +96,14 @@ impl Versions {
             rows.iter().filter(|row| row.cells.iter().any(|(_, stale)| *stale)).map(|row| row.node).collect();
         let name = clipped(&focus.key, 24);
         let verdict = match behind.len() {
-            _ if places.is_empty() => format!("No replica holds anything for “{name}” yet."),
-            0 => format!("Every replica of “{name}” holds the same."),
-            some => format!(
-                "{} {} behind on “{name}”. The newest timestamp wins.",
-                nodes(&behind),
-                if some == 1 { "is" } else { "are" }
+            _ if places.is_empty() => t!("No replica holds anything for “{name}” yet.", name),
+            0 => t!("Every replica of “{name}” holds the same.", name),
+            n => plural!(
+                "{nodes} is behind on “{name}”. The newest timestamp wins.",
+                "{nodes} are behind on “{name}”. The newest timestamp wins.",
+                n,
+                nodes = nodes(&behind),
+                name
             ),
         };
         let home = world.machines().next().map_or("".into(), |machine| machine.location.datacenter.clone());
@@ -113,15 +115,30 @@ impl Versions {
 fn overlap(level: Consistency, replication: &Replication, home: &Rc<str>) -> String {
     let factor = if level.is_local() { replication.factor_in(home) } else { replication.factor() };
     let required = Tally::new(level, replication, home).required();
-    let sum = format!("At {level}, R + W = {required} + {required}");
-    let spare = count(factor.saturating_sub(required).into(), "replica");
+    let sum = t!("At {level}, R + W = {required} + {required}", level, required);
+    let spare = plural!("{n} replica", "{n} replicas", n = factor.saturating_sub(required));
     match factor {
         _ if required > factor => {
-            format!("{level} needs {required} replicas and there are only {factor}, so it always fails.")
+            t!(
+                "{level} needs {required} replicas and there are only {factor}, so it always fails.",
+                level,
+                required,
+                factor
+            )
         }
         _ if 2 * required > factor => {
-            format!("{sum} > RF {factor}: every read meets the latest acknowledged write. It survives {spare} down.")
+            t!(
+                "{sum} > RF {factor}: every read meets the latest acknowledged write. It survives {spare} down.",
+                sum,
+                factor,
+                spare
+            )
         }
-        _ => format!("{sum} ≤ RF {factor}: a read can miss an acknowledged write. It survives {spare} down."),
+        _ => t!(
+            "{sum} ≤ RF {factor}: a read can miss an acknowledged write. It survives {spare} down.",
+            sum,
+            factor,
+            spare
+        ),
     }
 }

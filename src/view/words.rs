@@ -22,7 +22,7 @@ impl Tone {
 
 pub fn party(party: Party) -> String {
     match party {
-        Party::Client => "client".into(),
+        Party::Client => t!("client").into(),
         Party::Node(node) => node.to_string(),
     }
 }
@@ -56,7 +56,7 @@ pub fn duration(span: Span) -> String {
         10_000_000..120_000_000 => format!("{seconds:.0} s"),
         120_000_000..7_200_000_000 => format!("{:.0} min", seconds / 60.0),
         7_200_000_000..172_800_000_000 => format!("{:.0} h", seconds / 3600.0),
-        _ => format!("{:.0} days", seconds / 86_400.0),
+        _ => t!("{n} days", n = format!("{:.0}", seconds / 86_400.0)),
     }
 }
 
@@ -82,19 +82,20 @@ pub fn token(token: Token) -> String {
     }
 }
 
-/// `1 row`, `2 rows`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// One after another, leaving out the empty.
+pub fn sentences(sentences: impl IntoIterator<Item = String>) -> String {
+    let join = |first: String, second: String| t!("{first} {second}", first, second);
+    sentences.into_iter().filter(|sentence| !sentence.is_empty()).reduce(join).unwrap_or_default()
 }
 
 /// `n1, n2 and n3`, or the first few of many.
 pub fn nodes(nodes: &[NodeId]) -> String {
-    let names = |nodes: &[NodeId]| nodes.iter().map(NodeId::to_string).collect::<Vec<_>>().join(", ");
+    let names = |nodes: &[NodeId]| nodes.iter().map(NodeId::to_string).collect::<Vec<_>>().join(t!(", "));
     match nodes {
-        [] => "no node".into(),
+        [] => t!("no node").into(),
         [only] => only.to_string(),
-        [rest @ .., last] if rest.len() < 5 => format!("{} and {last}", names(rest)),
-        _ => format!("{} and {} others", names(&nodes[..3]), nodes.len() - 3),
+        [rest @ .., last] if rest.len() < 5 => t!("{nodes} and {last}", nodes = names(rest), last),
+        _ => t!("{nodes} and {n} others", nodes = names(&nodes[..3]), n = nodes.len() - 3),
     }
 }
 
