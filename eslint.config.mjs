@@ -5,10 +5,7 @@ export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
-  {
-    files: ["static/*.js"],
-    languageOptions: { sourceType: "script", globals: { ...globals.browser, createBindings: "readonly" } },
-  },
+  { files: ["static/**/*.js"], languageOptions: { globals: globals.browser } },
   // Scripts and tests run in Node, and hand functions to the page.
   { files: ["**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

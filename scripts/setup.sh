@@ -80,7 +80,7 @@ need_wasm_opt() {
 }
 
 need_site_tools() {
-  need_node
+  need_node_modules
   need_wasm_target
   mkdir -p "$cache"
   need_trunk

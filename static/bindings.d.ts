@@ -8,6 +8,8 @@ interface Host {
   record(text: string, fresh: boolean): void;
   /** Reports a panic, just before the instance traps. */
   fail(message: string): void;
+  /** Fetches one of Ringside's `own` files, or an address that the page's author gave. The answer goes to `receive`. */
+  fetch(address: string, own: boolean): void;
   /** Offers a file as a download. */
   save(name: string, text: string): void;
   toggleTheme(): void;
@@ -20,6 +22,8 @@ interface Cluster {
   begin(text: string): void;
   /** Works for a few milliseconds. Gives the records as JSON once the text has finished. */
   work(): string | undefined;
+  /** Takes the text of a file that was asked for, or the reason why there is none. */
+  receive(address: string, own: boolean, ok: boolean, text: string): void;
   play(playing: boolean): void;
   reset(): void;
   /** Reads the theme's colours again. */
@@ -29,15 +33,17 @@ interface Cluster {
 
 interface Bindings {
   (source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  Cluster: new (
-    root: HTMLElement,
-    host: Host,
-    script: string,
-    views: string,
-    seed: string,
-    app: boolean,
-  ) => Cluster;
+  /** `options` has the element's attributes and its `script`. src/view/options.rs reads them. */
+  Cluster: new (root: HTMLElement, host: Host, options: Record<string, string>) => Cluster;
 }
 
-/** wasm-bindgen's glue, which scripts/bundle.mjs puts beside the loader. */
-declare function createBindings(): Bindings;
+/** wasm-bindgen's glue, which scripts/bundle.mjs wraps in a function. */
+declare module "ringside-glue" {
+  export function createBindings(): Bindings;
+}
+
+/** A stylesheet that the loader imports is its minified text. */
+declare module "*.css" {
+  const text: string;
+  export default text;
+}

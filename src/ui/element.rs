@@ -11,7 +11,7 @@ use web_sys::{Element, HtmlElement, Performance, ResizeObserver};
 use yew::{AppHandle, Callback, NodeRef, Renderer};
 
 use super::{Act, App, AppProps, Layer, Services, Theme};
-use crate::view::{Intent, Page, Player, Point, Views};
+use crate::view::{Address, Intent, Options, Page, Player, Point, Views};
 
 /// Milliseconds of simulation in one frame, and in one turn of unpaced work.
 const FRAME_BUDGET: f64 = 5.0;
@@ -22,7 +22,6 @@ const REFRESH: f64 = 100.0;
 const BUSY_REFRESH: f64 = 1000.0;
 /// A longer gap between frames means that the page was away, and counts as this much.
 const LONGEST_FRAME: f64 = 100.0;
-const DEFAULT_SEED: u64 = 1;
 
 #[wasm_bindgen]
 extern "C" {
@@ -35,6 +34,8 @@ extern "C" {
     fn record(this: &Host, text: &str, fresh: bool);
     #[wasm_bindgen(method)]
     fn fail(this: &Host, message: &str);
+    #[wasm_bindgen(method)]
+    fn fetch(this: &Host, address: &str, own: bool);
     #[wasm_bindgen(method)]
     fn save(this: &Host, name: &str, text: &str);
     #[wasm_bindgen(method, js_name = toggleTheme)]
@@ -72,6 +73,8 @@ pub struct Cluster {
     last_refresh: Option<f64>,
     /// Whether the loader is driving unpaced work and awaits its records.
     awaited: bool,
+    /// How many files are on their way. The first page waits for them.
+    fetching: u32,
     /// A browser short of memory blanks a canvas, and the ring is not painted again unless asked.
     _restored: EventListener,
 }
@@ -79,21 +82,13 @@ pub struct Cluster {
 #[wasm_bindgen]
 impl Cluster {
     #[wasm_bindgen(constructor)]
-    pub fn new(
-        root: HtmlElement,
-        host: Host,
-        script: &str,
-        views: &str,
-        seed: &str,
-        app: bool,
-    ) -> Result<Cluster, JsError> {
+    pub fn new(root: HtmlElement, host: Host, options: &JsValue) -> Result<Cluster, JsError> {
         HOST.set(Some(host.clone()));
         std::panic::set_hook(Box::new(|panic| {
             HOST.with_borrow(|host| host.iter().for_each(|host| host.fail(&panic.to_string())))
         }));
-        let views = Views::parse(views).map_err(|error| JsError::new(&error.message))?;
-        let seed = if seed.is_empty() { Ok(DEFAULT_SEED) } else { seed.parse() };
-        let seed = seed.map_err(|_| JsError::new("The seed must be a whole number."))?;
+        let options = Options::read(&|name| js_sys::Reflect::get(options, &name.into()).ok()?.as_string());
+        let options = options.map_err(|error| JsError::new(&error.message))?;
         let clock = window().performance().ok_or_else(|| JsError::new("This browser has no clock."))?;
 
         let inbox = Rc::<RefCell<Inbox>>::default();
@@ -110,13 +105,13 @@ impl Cluster {
             act: Act(post.reform(Some)),
             mounted: watch_size(stage.clone(), resized.clone()),
             stage,
-            toggle_theme: app.then(|| Callback::from(move |_| themer.toggle_theme())),
+            toggle_theme: options.app.then(|| Callback::from(move |_| themer.toggle_theme())),
         };
         let capture = EventListenerOptions::run_in_capture_phase();
         Ok(Cluster {
-            player: Player::new(script, seed, views.full),
+            player: Player::open(&options),
             _restored: EventListener::new_with_options(&root, "contextrestored", capture, move |_| resized.emit(())),
-            views,
+            views: options.views,
             host,
             root,
             clock,
@@ -130,6 +125,7 @@ impl Cluster {
             last_frame: None,
             last_refresh: None,
             awaited: true,
+            fetching: 0,
         })
     }
 
@@ -166,16 +162,23 @@ impl Cluster {
     }
 
     pub fn work(&mut self) -> Option<String> {
+        self.read_inbox();
         let records = self.player.work(&mut self.deadline(WORK_BUDGET));
         self.last_refresh = self.last_refresh.filter(|_| records.is_none());
         self.host.wake();
         let json = serde_json::to_string(&records?).ok();
         self.awaited = false;
         self.hand_over();
-        if self.app.is_none() {
+        if self.app.is_none() && self.fetching == 0 {
             self.show(true);
         }
         json
+    }
+
+    pub fn receive(&mut self, address: String, own: bool, ok: bool, text: String) {
+        self.fetching -= 1;
+        let address = if own { Address::Own(address) } else { Address::Authors(address) };
+        self.services.act.0.emit(Intent::Fetched(address, if ok { Ok(text) } else { Err(text) }));
     }
 
     pub fn play(&mut self, playing: bool) {
@@ -220,8 +223,13 @@ impl Cluster {
         self.hand_over();
     }
 
-    /// Gives the loader the script that has been run, and the files that COPY wrote.
+    /// Gives the loader the script that has been run, the files that COPY wrote, and the addresses of those wanted.
     fn hand_over(&mut self) {
+        for address in self.player.take_wanted() {
+            let (Address::Own(name) | Address::Authors(name)) = &address;
+            self.host.fetch(name, matches!(address, Address::Own(_)));
+            self.fetching += 1;
+        }
         self.player.take_journal().iter().for_each(|(text, fresh)| self.host.record(text, *fresh));
         self.player.files.take_written().iter().for_each(|(name, text)| self.host.save(name, text));
     }

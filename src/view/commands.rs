@@ -56,6 +56,7 @@ impl Player {
             Intent::Cancel => self.cancel(),
             Intent::Complete(before, after) => self.complete(before, after),
             Intent::File(name, text) => self.accept_file(&name, &text),
+            Intent::Fetched(address, text) => self.receive(address, text),
             Intent::Play(playing) => self.play(playing),
             Intent::Step => self.step(),
             Intent::StepBack => self.step_back(),

@@ -1,6 +1,7 @@
 //! What a person can ask of the page, and the buttons and menus that ask it.
 
 use super::dialog::DialogId;
+use super::fetch::Address;
 use crate::model::{NodeId, TableId, Time};
 
 /// Those that change the cluster become script text, which the console shows. The rest change only the view.
@@ -23,6 +24,8 @@ pub enum Intent {
     Complete(String, String),
     /// A file that the visitor picked or dropped, by name, for SOURCE and COPY.
     File(String, String),
+    /// The text of a file that [`super::Player::fetch`] asked for, or why there is none.
+    Fetched(Address, Result<String, String>),
 
     Play(bool),
     Step,

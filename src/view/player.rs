@@ -7,6 +7,7 @@ use super::caption::Caption;
 use super::chronicle::{Chronicle, Kind};
 use super::commands::{OPENING, scene};
 use super::dialog::DialogId;
+use super::fetch::Address;
 use super::focus::Focus;
 use super::intent::{MenuId, Tab};
 use super::motion::Marks;
@@ -73,6 +74,8 @@ pub struct Player {
     pub(super) unpaced: Option<(JobId, Vec<Rc<Record>>)>,
     /// The moments that were stepped through.
     pub(super) steps: Vec<Time>,
+    /// The files that the element has yet to ask for.
+    pub(super) wanted: Vec<Address>,
     first_script: String,
     seed: u64,
     /// Script text that the element has yet to copy, and whether it begins a new run.
@@ -109,6 +112,7 @@ impl Player {
             jobs: Vec::new(),
             unpaced: None,
             steps: Vec::new(),
+            wanted: Vec::new(),
             first_script: script.clone(),
             seed,
             journal: vec![(format!("-- seed {seed}"), true)],
@@ -143,6 +147,7 @@ impl Player {
             Player::with_files(script.unwrap_or_else(|| self.first_script.clone()), self.seed, self.files.clone());
         let old = std::mem::replace(self, fresh);
         (self.first_script, self.stage, self.playing, self.tab) = (old.first_script, old.stage, old.playing, old.tab);
+        self.wanted = old.wanted;
         self.other_run = Some((old.run, false));
         self.stage.marks = Marks::default();
     }

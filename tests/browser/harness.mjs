@@ -35,7 +35,7 @@ export async function start() {
   const packed = new Map();
   // Under a sub-path, which the loader must find for itself.
   const files = await listen(async (request, response) => {
-    const name = /^\/site\/([\w.-]*)$/.exec(request.url ?? "")?.[1].replace(/^$/, "index.html") ?? "";
+    const name = /^\/site\/((?:[\w-]+\/)*[\w.-]*)(?:\?|$)/.exec(request.url ?? "")?.[1].replace(/^$/, "index.html") ?? "";
     const body = packed.get(name) ?? (await readFile(`${site}/${name}`).then(gzipSync, () => undefined));
     response.setHeader("Access-Control-Allow-Origin", "*");
     if (!body) return response.writeHead(404).end();

@@ -1,75 +1,15 @@
-// Defines <ringside-cluster>. The wasm is fetched and compiled once; each element gets an instance of its own, so a
-// trap in one leaves the others running. This file loads, schedules frames and contains traps. The rest is Rust.
+// <ringside-cluster>: loads an instance, schedules its frames and contains its traps. The rest is Rust.
+import { create, nextTask, styleSheet } from "./dom.js";
+import { download, ownFile, shared } from "./files.js";
+import { failureNotice, placeholder, waitingNotice } from "./notice.js";
+import { hostTheme, reducedMotion, watchTheme } from "./theme.js";
+import { instantiate } from "./wasm.js";
 
-const base = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src || document.baseURI;
-const darkScheme = matchMedia("(prefers-color-scheme: dark)");
-const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const THEME_KEY = "ringside-theme";
 
-/** Holds the element's place until the real stylesheet comes, and dresses the report of a failure. */
-const placeholder = new CSSStyleSheet();
-placeholder.replaceSync(`
-  :host { display: block; height: 620px; }
-  :host([app]) { height: 100dvh; }
-  :host([hidden]) { display: none; }
-  .notice { box-sizing: border-box; height: 100%; padding: 24px; display: grid; gap: 12px; place-content: center;
-    justify-items: center; font: 15px/1.5 Inter, system-ui, sans-serif; text-align: center; overflow-wrap: anywhere; }
-  .notice p { margin: 0; }
-  .notice textarea { width: min(70ch, 80vw); height: 12em; }
-  .waiting::before { content: ""; width: 72px; height: 72px; border: 9px solid; border-radius: 50%;
-    border-color: #4d9fff #f5a742 #25c9a5 #a98bff; }
-`);
+const loadStyles = shared(async () => styleSheet(await (await ownFile("ringside.css")).text()));
 
-/** @param {string | URL} address */
-async function download(address) {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
-  return response;
-}
-
-/** @type {Promise<[WebAssembly.Module, CSSStyleSheet]> | undefined} */
-let assets;
-
-function loadAssets() {
-  // Compiling from bytes works whatever MIME type the server gives.
-  assets ??= Promise.all([
-    download(new URL("ringside-web_bg.wasm", base)).then(async (wasm) => WebAssembly.compile(await wasm.arrayBuffer())),
-    download(new URL("ringside.css", base)).then(async (css) => new CSSStyleSheet().replace(await css.text())),
-  ]).catch((error) => {
-    assets = undefined;
-    throw error;
-  });
-  return assets;
-}
-
-/**
- * @template {"a" | "button" | "div" | "p" | "strong" | "textarea"} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @returns {HTMLElementTagNameMap[Tag]}
- */
-function create(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
-}
-
-/** The theme that the host page has marked on `html` or `body`, in any of the ways that site generators do. */
-function hostTheme() {
-  const marks = [document.documentElement, document.body].flatMap((element) =>
-    ["class", "data-theme", "data-md-color-scheme"].flatMap((name) => element?.getAttribute(name)?.split(" ") ?? []),
-  );
-  if (marks.some((mark) => ["dark", "slate", "navy", "coal", "ayu"].includes(mark))) return "dark";
-  if (marks.some((mark) => ["light", "default", "rust"].includes(mark))) return "light";
-  return darkScheme.matches ? "dark" : "light";
-}
-
-/** Lets the page breathe. Unlike a timer, a message is not delayed in a hidden tab. */
-function nextTask() {
-  const { port1, port2 } = new MessageChannel();
-  port2.postMessage(null);
-  return new Promise((resolve) => (port1.onmessage = resolve)).then(() => port1.close());
-}
-
-class RingsideCluster extends HTMLElement {
+export class RingsideCluster extends HTMLElement {
   static observedAttributes = ["theme"];
 
   #shadow = this.attachShadow({ mode: "open" });
@@ -84,6 +24,8 @@ class RingsideCluster extends HTMLElement {
   #failure;
   /** Everything that has been run, kept outside the wasm so that it outlives a trap. @type {string[]} */
   #log = [];
+  /** The files that the instance has asked for and not yet been given. @type {Set<Promise<void>>} */
+  #fetching = new Set();
   #frame = 0;
   #visible = false;
   /** @type {boolean | undefined} */
@@ -93,7 +35,7 @@ class RingsideCluster extends HTMLElement {
     this.#root.dataset.theme = this.getAttribute("theme")?.match(/^(dark|light)$/)?.[0] ?? hostTheme();
     this.#call((cluster) => cluster.restyle(reducedMotion.matches));
   };
-  #themeWatch = new MutationObserver(this.#restyle);
+  #unwatchTheme = () => {};
   #viewWatch = new IntersectionObserver(
     (entries) => {
       this.#visible = entries.at(-1)?.isIntersecting ?? false;
@@ -106,7 +48,7 @@ class RingsideCluster extends HTMLElement {
   constructor() {
     super();
     this.#shadow.adoptedStyleSheets = [placeholder];
-    this.#shadow.append(create("div", { className: "notice waiting", role: "status", textContent: "Starting the cluster" }));
+    this.#shadow.append(waitingNotice());
     // Documentation sites turn pages and open search boxes on single keys.
     for (const type of ["keydown", "keyup", "keypress"]) {
       this.#shadow.addEventListener(type, (event) => event.stopPropagation());
@@ -115,9 +57,7 @@ class RingsideCluster extends HTMLElement {
 
   connectedCallback() {
     this.#viewWatch.observe(this);
-    const watched = { attributeFilter: ["class", "data-theme", "data-md-color-scheme"] };
-    for (const element of [document.documentElement, document.body]) this.#themeWatch.observe(element, watched);
-    for (const query of [darkScheme, reducedMotion]) query.addEventListener("change", this.#restyle);
+    this.#unwatchTheme = watchTheme(this.#restyle);
     const theme = this.#storage()?.getItem(THEME_KEY);
     if (theme) this.setAttribute("theme", theme);
     this.#restyle();
@@ -127,8 +67,7 @@ class RingsideCluster extends HTMLElement {
   disconnectedCallback() {
     this.#visible = false;
     this.#viewWatch.disconnect();
-    this.#themeWatch.disconnect();
-    for (const query of [darkScheme, reducedMotion]) query.removeEventListener("change", this.#restyle);
+    this.#unwatchTheme();
   }
 
   attributeChangedCallback() {
@@ -149,12 +88,7 @@ class RingsideCluster extends HTMLElement {
     const records = this.#queue.then(async () => {
       await this.ready;
       this.#call((cluster) => cluster.begin(String(text)));
-      for (;;) {
-        const json = this.#call((cluster) => cluster.work());
-        if (this.#failure) throw this.#failure;
-        if (json !== undefined) return JSON.parse(json);
-        await nextTask();
-      }
+      return JSON.parse(await this.#work());
     });
     this.#queue = records.catch(() => {});
     return records;
@@ -186,27 +120,55 @@ class RingsideCluster extends HTMLElement {
   async #load() {
     try {
       const source = this.getAttribute("src");
-      const [[module, styles], fetched] = await Promise.all([
-        loadAssets(),
+      const [bindings, styles, fetched] = await Promise.all([
+        instantiate(),
+        loadStyles(),
         source === null ? undefined : download(source).then((response) => response.text()),
       ]);
-      const bindings = createBindings();
-      await bindings({ module_or_path: module });
-
       const script = fetched ?? (this.querySelector("script") ?? this).textContent ?? "";
-      const [views, seed] = [this.getAttribute("view") ?? "full", this.getAttribute("seed") ?? ""];
+      const options = { ...Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value])), script };
       this.#root = create("div", { className: "ringside" });
       this.#shadow.adoptedStyleSheets = [placeholder, styles];
       this.#shadow.replaceChildren(this.#root);
-      this.#cluster = new bindings.Cluster(this.#root, this.#host(), script, views, seed, this.hasAttribute("app"));
+      this.#cluster = new bindings.Cluster(this.#root, this.#host(), options);
       this.#restyle();
       this.#call((cluster) => cluster.play(this.#playing ?? this.getAttribute("autoplay") !== "false"));
       // The element's own script comes first, as one batch of work.
-      while (!this.#failure && this.#call((cluster) => cluster.work()) === undefined) await nextTask();
+      await this.#work();
     } catch (error) {
       this.#fail("Ringside could not start.", error);
     }
     if (this.#failure) throw this.#failure;
+  }
+
+  /** Works until the text that was begun has finished and no file is awaited. Gives the records as JSON. */
+  async #work() {
+    let records;
+    for (;;) {
+      await Promise.all(this.#fetching);
+      const json = this.#call((cluster) => cluster.work());
+      if (this.#failure) throw this.#failure;
+      records ??= json;
+      if (json !== undefined && this.#fetching.size === 0) return records ?? json;
+      await nextTask();
+    }
+  }
+
+  /** @type {Host["fetch"]} */
+  #fetch(address, own) {
+    const asker = this.#cluster;
+    // The app takes its orders from links, and a link must fetch nothing from elsewhere.
+    const fetching = (own || this.hasAttribute("app") ? ownFile(address) : download(address))
+      .then((response) => response.text())
+      .then(
+        (text) => ({ ok: true, text }),
+        (error) => ({ ok: false, text: String(error.message) }),
+      )
+      .then(({ ok, text }) => {
+        this.#fetching.delete(fetching);
+        if (this.#cluster === asker) this.#call((cluster) => cluster.receive(address, own, ok, text));
+      });
+    this.#fetching.add(fetching);
   }
 
   /** @returns {Host} */
@@ -215,6 +177,7 @@ class RingsideCluster extends HTMLElement {
       wake: () => this.#wake(),
       record: (text, fresh) => void (fresh ? (this.#log = [text]) : this.#log.push(text)),
       fail: (message) => this.#trapped(message),
+      fetch: (address, own) => this.#fetch(address, own),
       save: (name, text) => {
         const link = create("a", { download: name, href: URL.createObjectURL(new Blob([text])) });
         link.click();
@@ -273,18 +236,7 @@ class RingsideCluster extends HTMLElement {
     if (this.#failure) return;
     this.#cluster = undefined;
     this.#failure = new Error(`${headline} ${cause}`);
-    const notice = create("div", { className: "notice", role: "alert" });
-    notice.append(create("strong", { textContent: headline }), create("p", { textContent: String(cause) }));
-    if (this.#log.length > 0) {
-      notice.append(
-        create("p", { textContent: "Here is everything that was run, to copy:" }),
-        create("textarea", { readOnly: true, ariaLabel: "Script of the run", value: this.#log.join("\n") }),
-      );
-    }
-    notice.append(create("button", { textContent: "Start again", onclick: () => this.reset() }));
     this.#shadow.adoptedStyleSheets = [placeholder];
-    this.#shadow.replaceChildren(notice);
+    this.#shadow.replaceChildren(failureNotice(headline, cause, this.#log.join("\n"), () => this.reset()));
   }
 }
-
-if (!customElements.get("ringside-cluster")) customElements.define("ringside-cluster", RingsideCluster);

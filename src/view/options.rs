@@ -1,0 +1,36 @@
+//! What an element was asked to be: its attributes and its script.
+
+use super::page::Views;
+use super::player::Player;
+use crate::model::{Error, Result};
+
+const DEFAULT_SEED: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub script: String,
+    pub views: Views,
+    pub seed: u64,
+    /// The element is the whole page.
+    pub app: bool,
+}
+
+impl Options {
+    /// `option` gives an attribute by name, and the element's script as `script`.
+    pub fn read(option: &dyn Fn(&str) -> Option<String>) -> Result<Options> {
+        let seed = option("seed").filter(|seed| !seed.is_empty()).map_or(Ok(DEFAULT_SEED), |seed| seed.parse());
+        Ok(Options {
+            script: option("script").unwrap_or_default(),
+            views: Views::parse(&option("view").unwrap_or_default())?,
+            seed: seed.map_err(|_| Error::usage("The seed must be a whole number."))?,
+            app: option("app").is_some(),
+        })
+    }
+}
+
+impl Player {
+    /// The player of a new element.
+    pub fn open(options: &Options) -> Player {
+        Player::new(&options.script, options.seed, options.views.full)
+    }
+}
