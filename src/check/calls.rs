@@ -188,6 +188,9 @@ impl Timeline {
             Action::Admin(_, Admin::Assassinate(_)) => Some("was assassinated, and nothing was streamed"),
             Action::Admin(node, Admin::Scrub(_)) => return self.incidents.push((time, Incident::Scrub(*node))),
             Action::Freeze(_, span) => return self.incidents.push((time, Incident::NetworkFault(time + *span))),
+            Action::Drop(verb, ..) if verb.is_gossip() => {
+                return self.incidents.push((time, Incident::NetworkFault(time)));
+            }
             Action::Cut(_) | Action::Lose(_) | Action::Slow(..) | Action::Admin(_, Admin::SetGossip(false)) => {
                 return self.incidents.push((time, Incident::NetworkFault(NEVER)));
             }

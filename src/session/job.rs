@@ -1,13 +1,14 @@
-//! Scripts being played: each statement finishes before the next begins, unless it ends with `&`.
+//! Scripts being played, and whose turn it is: each statement finishes before the next begins, unless it ends with `&`.
 
 use std::rc::Rc;
 
 use super::Session;
-use super::rewind::Rewind;
-use crate::check::History;
-use crate::model::{Result, Ticket, Time};
-use crate::shell::{Next, Record, Script, Statement, Step, Task, declare, is_declaration};
-use crate::sim::{Action, Outcome, Product};
+use super::recording::{Recorded, Recording};
+use super::replay::Replay;
+use super::statement::Pending;
+use crate::model::{Error, Result, Ticket, Time};
+use crate::shell::{Record, Script, Statement};
+use crate::sim::Product;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JobId(u32);
@@ -34,26 +35,18 @@ impl Output {
     }
 }
 
-/// A statement whose action is under way.
-#[derive(Clone, Debug)]
-struct Pending {
-    statement: Statement,
-    /// On the elapsed clock.
-    started: Time,
-    ticket: Ticket,
-    rest: std::vec::IntoIter<Action>,
-    reply: Option<String>,
-    task: Option<Task>,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Job {
-    id: JobId,
-    lane: Lane,
-    script: Script,
-    pending: Vec<Pending>,
-    /// A `wait`, and when it began.
-    collecting: Option<(Statement, Time)>,
+    pub id: JobId,
+    pub lane: Lane,
+    pub script: Script,
+    /// Its statements come once the script has none.
+    pub replay: Option<Replay>,
+    /// Its recording is over, and what was under way at the end goes on by itself.
+    ended: bool,
+    pub pending: Vec<Pending>,
+    /// A `wait`.
+    pub collecting: Option<Pending>,
 }
 
 impl Job {
@@ -63,19 +56,48 @@ impl Job {
 }
 
 impl Session {
-    /// Takes a script to be played as time is advanced.
+    /// Takes a script or a recording, to be played as time is advanced.
     pub fn submit(&mut self, text: &str, lane: Lane) -> JobId {
-        self.jobs_submitted += 1;
-        let id = JobId(self.jobs_submitted);
+        if Recording::is_one(text) {
+            return self.open(Recording::parse(text).map(Rc::new));
+        }
         // Statements that were waiting in the abandoned future are given up with it.
         if self.is_in_the_past() {
             self.jobs.retain(|job| job.id.0 > self.rewind.jobs_before_seek);
         }
-        self.jobs.push(Job { id, lane, script: Script::new(text), pending: Vec::new(), collecting: None });
+        self.add_job(Script::new(text), lane)
+    }
+
+    /// Takes a recording to be played. It brings its own seed and cluster, so the session must be new.
+    pub fn open(&mut self, recording: Result<Rc<Recording>>) -> JobId {
+        let (is_new, index) = (self.journal.is_empty() && self.jobs.is_empty(), self.jobs.len());
+        let id = self.add_job(Script::new(""), Lane::Queue);
+        match recording {
+            Ok(recording) if is_new => {
+                self.form_with(recording.seed);
+                self.jobs[index].replay = Some(Replay::new(recording));
+            }
+            Ok(_) => {
+                self.complain(index, "@recording", Error::usage("A saved run cannot be played on top of another."))
+            }
+            Err(error) => self.complain(index, "@recording", error),
+        }
+        id
+    }
+
+    fn add_job(&mut self, script: Script, lane: Lane) -> JobId {
+        self.jobs_submitted += 1;
+        let id = JobId(self.jobs_submitted);
+        self.jobs.push(Job { id, lane, script, replay: None, ended: false, pending: Vec::new(), collecting: None });
         id
     }
 
     pub fn is_running(&self, job: JobId) -> bool {
+        self.jobs.iter().any(|other| other.id == job && !other.ended)
+    }
+
+    /// Whether more may be heard of a job. That can be so after the end of a recording.
+    pub fn has_job(&self, job: JobId) -> bool {
         self.jobs.iter().any(|other| other.id == job)
     }
 
@@ -84,14 +106,25 @@ impl Session {
         self.jobs.iter().flat_map(|job| job.pending.iter().map(|pending| (job.id, &pending.statement, pending.ticket)))
     }
 
+    pub(super) fn is_under_way(&self, line: usize) -> bool {
+        self.jobs.iter().flat_map(|job| &job.pending).any(|pending| pending.line == Some(line))
+    }
+
     /// Starts no more of a job's statements, and stops waiting for those begun. What they set going goes on.
     pub fn cancel(&mut self, job: JobId) {
         self.jobs.retain(|other| other.id != job);
     }
 
+    /// The next moment for which a recording is waiting.
+    pub(super) fn next_cue(&self) -> Option<Time> {
+        self.jobs.iter().filter_map(|job| Some(job.replay.as_ref()?.due())).find(|due| *due > self.world.time())
+    }
+
     /// Hands out the outcomes that have come, and starts every statement that can start.
     pub(super) fn work_on_jobs(&mut self, budget: &mut u64) {
         loop {
+            // A statement sees its whole instant, however the work was sliced, or a recording could not repeat it.
+            self.finish_instant();
             while !self.sink.finished.is_empty() {
                 let (ticket, outcome) = self.sink.finished.remove(0);
                 self.deliver(ticket, &outcome);
@@ -110,19 +143,24 @@ impl Session {
     fn start_next(&mut self) -> bool {
         // A job from before a seek goes on when the replay has caught up with it.
         let suspended = if self.is_in_the_past() { self.rewind.jobs_before_seek } else { 0 };
-        let mut queue_is_held = false;
+        let (mut queue_is_held, now) = (false, self.world.time());
         for index in 0..self.jobs.len() {
             let in_background = self.jobs.iter().any(|job| job.lane == Lane::Queue && !job.pending.is_empty());
             let job = &mut self.jobs[index];
             if job.id.0 <= suspended || (job.lane == Lane::Queue && queue_is_held) {
                 continue;
-            } else if let Some((statement, started)) = job.collecting.take_if(|_| !in_background) {
-                self.conclude(index, &statement, Ticket::NONE, started, &Ok(Product::Nothing).into(), "");
-            } else if job.is_blocked() {
+            } else if let Some(wait) = job.collecting.take_if(|_| !in_background) {
+                self.conclude(index, wait, &Ok(Product::Nothing).into(), "");
+            } else if job.is_blocked() || job.replay.as_ref().is_some_and(|replay| replay.due() > now) {
                 queue_is_held |= job.lane == Lane::Queue;
                 continue;
             } else if let Some(statement) = job.script.next() {
-                self.start(index, statement);
+                self.start(index, Recorded::new(now, statement));
+            } else if let Some(recorded) = job.replay.as_mut().and_then(Replay::take) {
+                self.start(index, recorded);
+            } else if let Some(replay) = job.replay.take() {
+                (job.ended, job.lane) = (true, Lane::Now);
+                replay.verdict(&self.world).unwrap_or_else(|error| self.complain(index, "@end", error));
             } else if job.pending.is_empty() {
                 self.jobs.remove(index);
             } else {
@@ -131,137 +169,5 @@ impl Session {
             return true;
         }
         false
-    }
-
-    /// Until the first action, declarations shape the cluster. `config` does so only before time has begun to pass.
-    fn declare(&mut self, statement: &Statement) -> Option<Result<Step>> {
-        let is_early = self.redeclared || self.world.time() == Time(0) || statement.command != Some("config");
-        if !is_declaration(statement) || !self.rewind.is_blank() || !is_early {
-            return None;
-        }
-        let result = declare(statement, &mut self.blueprint);
-        self.redeclared |= result.is_ok();
-        Some(result.map(|()| Step::Print(Product::Nothing)))
-    }
-
-    fn form(&mut self) {
-        if std::mem::take(&mut self.redeclared) {
-            self.world = self.blueprint.form(self.world.seed()).expect("each declaration was checked as it was made");
-            self.rewind = Rewind::new(&self.world, self.rewind.takes_snapshots);
-            self.sink.facts.clear();
-            self.history = History::default();
-            self.epoch += 1;
-        }
-    }
-
-    fn start(&mut self, index: usize, statement: Statement) {
-        let step = self.declare(&statement).unwrap_or_else(|| {
-            self.form();
-            self.shell.interpret(&statement, &self.world, &self.history)
-        });
-        let (id, prompt, started) =
-            (self.jobs[index].id, self.shell.prompt(&self.world).into(), self.world.now().elapsed);
-        let mut ticket = Ticket::NONE;
-        let pending = |rest, reply, task| Pending {
-            statement: statement.clone(),
-            started,
-            ticket: Ticket::NONE,
-            rest,
-            reply,
-            task,
-        };
-        let result = match step {
-            Ok(Step::Act(actions, reply)) if !actions.is_empty() => {
-                let mut rest = actions.into_iter();
-                ticket = rest.next().map_or(ticket, |action| self.act(index, action, pending(rest, reply, None)));
-                None
-            }
-            Ok(Step::Drive(action, task)) => {
-                ticket = self.act(index, action, pending(Default::default(), None, Some(task)));
-                None
-            }
-            Ok(Step::Include(script)) => {
-                self.jobs[index].script.include(script);
-                Some(Ok(Product::Nothing))
-            }
-            Ok(Step::Collect) => {
-                self.jobs[index].collecting = Some((statement.clone(), started));
-                None
-            }
-            Ok(Step::Print(product)) => Some(Ok(product)),
-            other => Some(other.map(|_| Product::Nothing)),
-        };
-        self.outputs.push(Output::Started(id, statement.clone(), prompt, ticket));
-        if let Some(result) = result {
-            self.conclude(index, &statement, ticket, started, &result.into(), "");
-        }
-    }
-
-    fn act(&mut self, index: usize, action: Action, pending: Pending) -> Ticket {
-        // What a task does is logged as statements of its own, so that replaying a COPY needs no file.
-        let text = match &action {
-            Action::Cql { text, .. } => text.clone(),
-            Action::Run(span) if pending.task.is_some() => format!("run {span}").into(),
-            _ => pending.statement.public_text(self.world.seed()),
-        };
-        self.rewind.log(self.world.time(), &text, &action);
-        self.history.fork();
-        let known = self.sink.facts.len();
-        let ticket = self.world.act(action, &mut self.sink);
-        self.jobs[index].pending.push(Pending { ticket, ..pending });
-        self.show_facts(known);
-        ticket
-    }
-
-    /// Shows the history and the tasks under way the facts from this index on.
-    pub(super) fn show_facts(&mut self, first: usize) {
-        self.sink.facts[first..].iter().for_each(|fact| self.history.observe(fact));
-        for Pending { ticket, task, .. } in self.jobs.iter_mut().flat_map(|job| &mut job.pending) {
-            task.iter_mut().for_each(|task| task.observe(*ticket, &self.sink.facts[first..]));
-        }
-    }
-
-    fn deliver(&mut self, ticket: Ticket, outcome: &Outcome) {
-        let awaits = |job: &Job| job.pending.iter().position(|pending| pending.ticket == ticket);
-        let Some((index, position)) = self.jobs.iter().enumerate().find_map(|(index, job)| Some((index, awaits(job)?)))
-        else {
-            return;
-        };
-        let mut pending = self.jobs[index].pending.remove(position);
-        if let Some(task) = &mut pending.task {
-            return match task.resume(outcome, &self.shell, &self.world) {
-                Next::Act(action) => drop(self.act(index, action, pending)),
-                Next::Done(outcome, more) => {
-                    self.conclude(index, &pending.statement, ticket, pending.started, &outcome, &more)
-                }
-            };
-        }
-        match (&outcome.result, pending.rest.next(), pending.reply.take()) {
-            (Ok(_), Some(action), reply) => drop(self.act(index, action, Pending { reply, ..pending })),
-            (Ok(Product::Nothing), _, Some(reply)) => {
-                let outcome = Outcome { result: Ok(Product::Note(reply)), ..outcome.clone() };
-                self.conclude(index, &pending.statement, ticket, pending.started, &outcome, "");
-            }
-            _ => self.conclude(index, &pending.statement, ticket, pending.started, outcome, ""),
-        }
-    }
-
-    /// `more` is printed after the outcome.
-    fn conclude(
-        &mut self,
-        index: usize,
-        statement: &Statement,
-        ticket: Ticket,
-        started: Time,
-        outcome: &Outcome,
-        more: &str,
-    ) {
-        let mut record = Record::new(statement, ticket, started, outcome, &self.shell, &self.world);
-        record.text.extend([if record.text.is_empty() || more.is_empty() { "" } else { "\n" }, more]);
-        let (record, job) = (Rc::new(record), &self.jobs[index]);
-        if job.lane == Lane::Queue {
-            self.shell.remember(statement, &record);
-        }
-        self.outputs.push(Output::Finished(job.id, record));
     }
 }

@@ -1,13 +1,20 @@
 //! One run: a world, the scripts being played on it, and the log of actions from which any moment can be had again.
 
 mod job;
+mod journal;
+pub mod link;
+mod recording;
+mod replay;
 mod rewind;
+mod statement;
 mod sweep;
 
 use std::rc::Rc;
 
 pub use job::{JobId, Lane, Output};
-pub use rewind::Entry;
+pub use journal::Line;
+pub use recording::{ENGINE_REVISION, Recorded, Recording};
+pub use rewind::{Entry, Mark};
 pub use sweep::Trial;
 
 use crate::check::History;
@@ -35,6 +42,7 @@ pub struct Session {
     jobs: Vec<Job>,
     jobs_submitted: u32,
     outputs: Vec<Output>,
+    journal: Vec<Line>,
     rewind: Rewind,
     epoch: u32,
 }
@@ -44,7 +52,7 @@ impl Session {
     pub fn new(seed: u64) -> Session {
         let blueprint = Blueprint::default();
         let world = blueprint.form(seed).expect("the default cluster is valid");
-        let (shell, sink, history, jobs, outputs) = Default::default();
+        let (shell, sink, history, jobs, outputs, journal) = Default::default();
         let rewind = Rewind::new(&world, true);
         Session {
             blueprint,
@@ -56,6 +64,7 @@ impl Session {
             jobs,
             jobs_submitted: 0,
             outputs,
+            journal,
             rewind,
             epoch: 0,
         }
@@ -116,7 +125,7 @@ impl Session {
     /// Plays the next instant in which something happens.
     pub fn step(&mut self) {
         self.work_on_jobs(&mut { SLICE_EVENTS });
-        let next = self.world.next_event_time().into_iter().chain(self.rewind.next_time()).min();
+        let next = self.world.next_event_time().into_iter().chain(self.rewind.next_time()).chain(self.next_cue()).min();
         self.advance(next.unwrap_or(self.world.time()), &mut { SLICE_EVENTS });
     }
 
@@ -145,15 +154,28 @@ impl Session {
             self.sink.facts.drain(..self.sink.facts.len() - MAX_FACTS / 2);
         }
         self.rewind.observe(&self.world, &self.history);
-        let replay = self.rewind.next_time().filter(|&time| time <= until);
+        let (was_in_the_past, cue) =
+            (self.is_in_the_past(), self.rewind.next_time().into_iter().chain(self.next_cue()));
+        let stop = cue.min().filter(|&time| time <= until);
         let allowed = SLICE_EVENTS.min(*budget);
         let (mut left, known) = (allowed, self.sink.facts.len());
-        let reached = self.world.run(replay.unwrap_or(until), &mut left, &mut self.sink);
+        let reached = self.world.run(stop.unwrap_or(until), &mut left, &mut self.sink);
         *budget -= allowed - left;
-        if reached && replay.is_some() {
+        self.show_facts(known);
+        self.finish_instant();
+        if was_in_the_past {
+            self.rewind_shell();
+        }
+        reached && stop.is_none() && self.sink.finished.is_empty()
+    }
+
+    /// Runs what is left of the present instant: its events, and then the actions logged at it.
+    fn finish_instant(&mut self) {
+        let (now, known) = (self.world.time(), self.sink.facts.len());
+        self.world.run(now, &mut { u64::MAX }, &mut self.sink);
+        while self.rewind.next_time() == Some(now) {
             self.rewind.replay_next(&mut self.world, &mut self.sink);
         }
         self.show_facts(known);
-        reached && replay.is_none() && self.sink.finished.is_empty()
     }
 }

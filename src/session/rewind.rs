@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Session;
 use crate::check::History;
 use crate::model::Time;
-use crate::sim::{Action, Sink, World};
+use crate::sim::{Action, Fact, Sink, World};
 
 /// The work between snapshots, and so the most that a seek replays until some have been evicted.
 const SNAPSHOT_EVENTS: u64 = 8_000;
@@ -19,8 +19,18 @@ const NODE_BYTES: u64 = 8 << 10;
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub time: Time,
+    /// In the journal.
+    pub line: usize,
     pub text: Rc<str>,
     pub action: Action,
+}
+
+/// A point in a run, to which it can be cut back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub time: Time,
+    pub lines: usize,
+    pub actions: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +46,7 @@ pub(super) struct Rewind {
     log: Vec<Entry>,
     applied: usize,
     /// Oldest first. The first is the world as it was formed.
-    snapshots: Vec<Snapshot>,
+    snapshots: Vec<Rc<Snapshot>>,
     /// The latest moment that has been reached.
     frontier: Time,
     pub takes_snapshots: bool,
@@ -55,7 +65,7 @@ fn snapshot_bytes(world: &World) -> u64 {
 
 impl Rewind {
     pub fn new(world: &World, takes_snapshots: bool) -> Rewind {
-        let snapshots = vec![Snapshot { world: world.clone(), applied: 0, history_cursor: 0 }];
+        let snapshots = vec![Rc::new(Snapshot { world: world.clone(), applied: 0, history_cursor: 0 })];
         Rewind { log: Vec::new(), applied: 0, snapshots, frontier: world.time(), takes_snapshots, jobs_before_seek: 0 }
     }
 
@@ -73,14 +83,15 @@ impl Rewind {
         self.applied += 1;
     }
 
-    pub fn log(&mut self, time: Time, text: &Rc<str>, action: &Action) {
-        if time < self.frontier || self.applied < self.log.len() {
-            self.log.truncate(self.applied);
-            self.snapshots.retain(|snapshot| snapshot.world.time() <= time && snapshot.applied <= self.applied);
-        }
+    pub fn log(&mut self, time: Time, line: usize, text: &Rc<str>, action: &Action) {
         self.frontier = time;
-        self.log.push(Entry { time, text: text.clone(), action: action.clone() });
+        self.log.push(Entry { time, line, text: text.clone(), action: action.clone() });
         self.applied += 1;
+    }
+
+    /// The latest snapshot from no later than `time`.
+    fn nearest(&self, time: Time) -> &Rc<Snapshot> {
+        &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.world.time() <= time).max(1) - 1]
     }
 
     /// Takes a snapshot if enough work has been done since the last.
@@ -90,7 +101,11 @@ impl Rewind {
         if !self.takes_snapshots || world.events() < last + SNAPSHOT_EVENTS {
             return;
         }
-        self.snapshots.push(Snapshot { world: world.clone(), applied: self.applied, history_cursor: history.cursor() });
+        self.snapshots.push(Rc::new(Snapshot {
+            world: world.clone(),
+            applied: self.applied,
+            history_cursor: history.cursor(),
+        }));
         let room = (SNAPSHOT_BUDGET_BYTES / snapshot_bytes(world).max(1))
             .clamp(*SNAPSHOTS_KEPT.start(), *SNAPSHOTS_KEPT.end());
         while self.snapshots.len() as u64 > room {
@@ -123,14 +138,67 @@ impl Session {
         self.rewind.frontier = self.frontier();
         self.rewind.jobs_before_seek = self.jobs_submitted;
         let time = time.clamp(Time(0), self.rewind.frontier);
-        let snapshots = &self.rewind.snapshots;
-        let nearest = &snapshots[snapshots.partition_point(|snapshot| snapshot.world.time() <= time) - 1];
-        if time < self.world.time() || nearest.world.events() > self.world.events() {
-            (self.world, self.rewind.applied) = (nearest.world.clone(), nearest.applied);
-            self.history.seek(nearest.history_cursor);
-            self.sink = Sink::default();
-            self.epoch += 1;
+        if time < self.world.time() || self.rewind.nearest(time).world.events() > self.world.events() {
+            self.restore(time);
         }
         self.advance(time, &mut { u64::MAX });
+        self.rewind_shell();
+    }
+
+    fn restore(&mut self, time: Time) {
+        let nearest = self.rewind.nearest(time).clone();
+        (self.world, self.rewind.applied) = (nearest.world.clone(), nearest.applied);
+        self.history.seek(nearest.history_cursor);
+        self.sink = Sink::default();
+        self.epoch += 1;
+    }
+
+    /// The present, before whatever is done next.
+    pub fn mark(&self) -> Mark {
+        let time = self.world.time();
+        Mark { time, lines: self.journal.partition_point(|line| line.time <= time), actions: self.rewind.applied }
+    }
+
+    fn forget_after(&mut self, Mark { time, lines, actions }: Mark) {
+        self.rewind.log.truncate(actions);
+        self.rewind.snapshots.retain(|snapshot| snapshot.world.time() <= time && snapshot.applied <= actions);
+        self.rewind.frontier = time;
+        self.cut_journal(lines, time);
+    }
+
+    /// Drops any future, because something else is about to happen.
+    pub(super) fn fork(&mut self) {
+        if self.is_in_the_past() {
+            self.forget_after(self.mark());
+        }
+        self.history.fork();
+    }
+
+    /// Goes back to a mark, as if nothing after it had happened.
+    pub fn cut_back(&mut self, mark: Mark) {
+        let journal = &self.journal;
+        let is_unmoved = |line: Option<usize>| line.is_some_and(|line| line < mark.lines && !journal[line].several);
+        self.jobs.retain(|job| !job.pending.is_empty() && job.pending.iter().all(|pending| is_unmoved(pending.line)));
+        self.forget_after(mark);
+        self.restore(mark.time);
+        self.seek(mark.time);
+        self.history.fork();
+    }
+
+    /// The world at a moment, and the facts from `from` up to it that are `wanted`. The session stays as it is.
+    pub fn recall(&self, from: Time, to: Time, wanted: &dyn Fn(&Fact) -> bool) -> (World, Vec<Fact>) {
+        let nearest = self.rewind.nearest(Time(from.0 - 1));
+        let (mut world, mut sink, mut facts) = (nearest.world.clone(), Sink::default(), Vec::new());
+        let mut actions = self.rewind.log[nearest.applied..].iter().take_while(|entry| entry.time <= to).peekable();
+        loop {
+            if world.run(actions.peek().map_or(to, |entry| entry.time), &mut { SNAPSHOT_EVENTS }, &mut sink) {
+                let Some(entry) = actions.next() else { break };
+                world.act(entry.action.clone(), &mut sink);
+            }
+            facts.extend(sink.facts.drain(..).filter(|fact| fact.time >= from && wanted(fact)));
+            sink.finished.clear();
+        }
+        facts.extend(sink.facts.into_iter().filter(|fact| fact.time >= from && wanted(fact)));
+        (world, facts)
     }
 }

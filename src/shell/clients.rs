@@ -95,7 +95,7 @@ impl Shell {
         }
         settings.credentials = credentials(user, password, world)?.or(settings.credentials);
         words.finish()?;
-        self.client = settings.name.clone();
+        self.setup.client = settings.name.clone();
         Ok(Step::from(if connects { Action::Connect } else { Action::Configure }(Rc::new(settings))))
     }
 }

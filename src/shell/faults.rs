@@ -34,6 +34,15 @@ pub(super) fn interpret(command: &str, words: &mut Words, settings: &Settings, w
             _ => return Err(words.misuse("Expected two sides, with -> between them.")),
         },
         "lose" => lose(words, world)?,
+        "drop" => {
+            let verb = words.require("a verb", Verb::parse)?;
+            let mut end = |word: &str| {
+                words
+                    .require(word, |next| next.eq_ignore_ascii_case(word).then_some(()))
+                    .and_then(|()| words.node(world))
+            };
+            Action::Drop(verb, end("from")?, end("to")?)
+        }
         "latency" => {
             let known = |name| datacenter(name, world);
             Action::Latency(

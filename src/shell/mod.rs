@@ -61,7 +61,7 @@ impl Statement {
     /// Its text as it may be kept or passed on: without a password.
     pub fn public_text(&self, seed: u64) -> Rc<str> {
         match crate::cql::conceal_passwords(&self.text, seed) {
-            Ok(None) => cqlsh::without_password(self),
+            Ok(None) => cqlsh::without_password(self, seed),
             Ok(Some(concealed)) => concealed.into(),
             Err(_) => "-- A mistyped statement, left out because it may hold a password.".into(),
         }
@@ -71,28 +71,49 @@ impl Statement {
 /// What a person at the console has set up, as opposed to the state of the world.
 #[derive(Clone, Debug)]
 pub struct Shell {
+    setup: Setup,
+    results: Results,
+    pub files: Rc<dyn Files>,
+}
+
+/// The part of the shell that bears on what a statement does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setup {
     /// The client that statements go through.
     client: Rc<str>,
-    results: Results,
-    switches: cqlsh::Switches,
-    pub files: Rc<dyn Files>,
+    expand: bool,
+    tracing: bool,
+}
+
+impl Default for Setup {
+    fn default() -> Setup {
+        Setup { client: Settings::DEFAULT_NAME.into(), expand: false, tracing: false }
+    }
 }
 
 impl Default for Shell {
     fn default() -> Shell {
-        Shell {
-            client: Settings::DEFAULT_NAME.into(),
-            results: Results::default(),
-            switches: cqlsh::Switches::default(),
-            files: Rc::new(MemoryFiles::default()),
-        }
+        Shell { setup: Setup::default(), results: Results::default(), files: Rc::new(MemoryFiles::default()) }
     }
 }
 
 impl Shell {
+    pub fn setup(&self) -> Setup {
+        self.setup.clone()
+    }
+
+    pub fn restore(&mut self, setup: Setup) {
+        self.setup = setup;
+    }
+
+    /// Whether CQL would go through this client, and do no more than that.
+    pub fn sends_plainly_through(&self, client: &str) -> bool {
+        *self.setup.client == *client && !self.setup.tracing
+    }
+
     /// The settings of the current client.
     pub fn settings<'a>(&self, world: &'a World) -> &'a Rc<Settings> {
-        &world.client(&self.client).unwrap_or(&world.clients()[0]).settings
+        &world.client(&self.setup.client).unwrap_or(&world.clients()[0]).settings
     }
 
     /// As cqlsh shows it: `cqlsh> ` or `cqlsh:demo> `.
@@ -110,6 +131,7 @@ impl Shell {
             "cluster" | "node" => {
                 Err(Error::usage(format!("`{command}` must come before all else. Use `add` to join a node now.")))
             }
+            "@" => Err(Error::usage("A line that begins with @ belongs in a saved run, which must be opened whole.")),
             "config" => cluster::config(words, world),
             "add" => cluster::add(words, world),
             "run" | "skip" | "settle" | "until" => cluster::pass_time(command, words),

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::cql;
+use crate::node::Verb;
 
 /// The words that begin a command. Anything else is CQL.
 #[rustfmt::skip]
@@ -65,6 +66,37 @@ enum Ending {
     Copy,
     /// A word that is neither CQL nor a command. It must not swallow the statements after it.
     Mistyped,
+}
+
+impl Statement {
+    /// The statement with just this text, which need not be split off from others.
+    pub fn verbatim(text: Rc<str>, line: u32, background: bool) -> Statement {
+        let command = command_of(&text).0;
+        Statement { line, text, command, background, sources: Vec::new(), hash_comment: false, unfinished: false }
+    }
+
+    /// Whether its text, among other lines of a file, gives this statement again, whatever line ends the file gets.
+    pub fn reads_back(&self) -> bool {
+        let is_open =
+            |line: &str| line.contains("$$") || ['\'', '"'].iter().any(|&quote| line.matches(quote).count() % 2 == 1);
+        let is_fragile = self.text.contains(|c: char| c.is_control() && !"\n\t".contains(c))
+            || (self.text.contains('\n') && self.text.lines().any(is_open));
+        let mut script = Script::new(&format!("{}{}\n@", self.text, if self.background { " &" } else { "" }));
+        let is_same = |read: Statement| (&read.text, read.background) == (&self.text, self.background);
+        !is_fragile && script.next().is_some_and(is_same) && script.next().is_some_and(|next| &*next.text == "@")
+    }
+}
+
+/// The command that a text begins with, or else its CQL verb.
+fn command_of(text: &str) -> (Option<&'static str>, Option<&'static str>) {
+    let word = first_word(text);
+
+    let identity = || among(&["add"], word).filter(|_| word_after(text, 1).eq_ignore_ascii_case("identity"));
+    match among(&CQL_VERBS, word).or_else(identity) {
+        Some("drop") if Verb::parse(word_after(text, 1)).is_some() => (Some("drop"), None),
+        None => (among(COMMANDS, word).or(["?", "@"].into_iter().find(|sign| text.starts_with(sign))), None),
+        verb => (None, verb),
+    }
 }
 
 /// Whether a console should wait for another line before running `text`.
@@ -236,6 +268,15 @@ impl Script {
         Script { text: text.into(), position: 0, line: 1, sources: Vec::new(), included: None, hash_reported: None }
     }
 
+    /// What the first statement of a text begins with, up to a space.
+    pub fn first_word_of(text: &str) -> &str {
+        let mut rest = text.trim_start_matches(is_blank);
+        while let Some(length) = comment_length(rest) {
+            rest = rest[length..].trim_start_matches(is_blank);
+        }
+        rest.split(is_blank).next().unwrap_or_default()
+    }
+
     /// Puts another script's statements next.
     pub fn include(&mut self, other: Script) {
         match &mut self.included {
@@ -276,13 +317,7 @@ impl Script {
     fn own_next(&mut self) -> Option<Statement> {
         self.skip_blank();
         let (rest, line) = (Some(self.rest()).filter(|rest| !rest.is_empty())?, self.line);
-        let is_identity = || word_after(rest, 1).eq_ignore_ascii_case("identity");
-        let verb = among(&CQL_VERBS, first_word(rest)).or(among(&["add"], first_word(rest)).filter(|_| is_identity()));
-        let command = if verb.is_some() {
-            None
-        } else {
-            among(COMMANDS, first_word(rest)).or(rest.starts_with('?').then_some("?"))
-        };
+        let (command, verb) = command_of(rest);
         let ending = match command.or(verb) {
             None => Ending::Mistyped,
             Some("copy") => Ending::Copy,
@@ -291,7 +326,10 @@ impl Script {
             Some(word) if verb.is_some() || word == "peek" => Ending::Semicolon,
             Some(_) => Ending::Line,
         };
-        let Extent { mut length, mut unfinished, prompts } = measure(rest, ending);
+        let Extent { mut length, mut unfinished, prompts } = match command {
+            Some("@") => Extent { length: line_length(rest), ..Extent::default() },
+            _ => measure(rest, ending),
+        };
         if ending == Ending::Copy && super::copy::reads_input(&rest[..length]) {
             let input = input_length(&rest[length..]);
             (length, unfinished) = (input.map_or(rest.len(), |input| length + input), input.is_none());

@@ -15,7 +15,7 @@ pub(super) struct Words<'a> {
 }
 
 /// How each of the simulation's commands is written.
-pub(super) const USAGE: [(&str, &str); 29] = [
+pub(super) const USAGE: [(&str, &str); 30] = [
     ("cluster", "cluster nodes=6 [dc=NAME] [racks=3] [num_tokens=4] [partitioner=murmur3|random]"),
     ("node", "node n1 [dc=NAME] [rack=NAME] [tokens=T1,T2] [num_tokens=4]"),
     ("config", "config KEY VALUE [on NODES]"),
@@ -34,6 +34,7 @@ pub(super) const USAGE: [(&str, &str); 29] = [
     ("partition", "partition NODES [/ NODES]..."),
     ("cut", "cut NODES -> NODES"),
     ("lose", "lose VERB|all [from NODES] [to NODES] [30%]"),
+    ("drop", "drop VERB from NODE to NODE"),
     ("latency", "latency DC DC 80ms"),
     ("heal", "heal"),
     ("via", "via NODE|auto"),

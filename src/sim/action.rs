@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::driver::Caller;
 use super::operator::{Goal, RingChange};
-use super::{Condition, Cut, Event, Fill, Halt, LossRule, Product, Settings, Sink, Workload, World};
+use super::{Condition, Cut, Event, Fill, Halt, LossRule, Party, Product, Settings, Sink, Workload, World};
 use crate::model::{Error, NodeId, Result, Span, Ticket};
-use crate::node::{Admin, Config, Join};
+use crate::node::{Admin, Config, Join, Verb};
 
 /// Generations are seconds in 32 bits, and the clocks must stay well inside that.
 const MAX_ELAPSED: Span = Span::seconds(50 * 365 * 86_400);
@@ -36,6 +36,8 @@ pub enum Action {
     Skew(Vec<NodeId>, Span),
     Cut(Vec<Cut>),
     Lose(LossRule),
+    /// Loses the next such message to arrive, of those in flight from one node to the other.
+    Drop(Verb, NodeId, NodeId),
     Heal,
     /// The one-way time between two datacenters.
     Latency([Rc<str>; 2], Span),
@@ -135,6 +137,7 @@ impl World {
             }
             Action::Cut(cuts) => self.wire.network.cuts.extend(cuts),
             Action::Lose(rule) => self.wire.network.losses.push(rule),
+            Action::Drop(verb, from, to) => self.drop_message(verb, from, to)?,
             Action::Heal => self.wire.network.heal(),
             Action::Latency(datacenters, span) => self.wire.network.set_latency(datacenters, span),
             Action::Traffic(workload) => self.start_workload(workload)?,
@@ -169,6 +172,15 @@ impl World {
                 self.drive(id, ticket, sink, |node, ctx| node.set_config(config, ctx));
             }
         }
+        Ok(())
+    }
+
+    fn drop_message(&mut self, verb: Verb, from: NodeId, to: NodeId) -> Result<()> {
+        let link = (Party::Node(from), Party::Node(to), Some(verb));
+        let hops = self.in_flight().map(|(hop, _)| hop).filter(|hop| (hop.from, hop.to, hop.verb) == link);
+        let next = hops.filter(|hop| !self.network().is_dropped(hop)).min_by_key(|hop| (hop.arrives, hop.departs));
+        let next = next.ok_or_else(|| Error::usage(format!("No {} is in flight from {from} to {to}.", verb.name())))?;
+        self.wire.network.dropped.push((verb, from, to, next.departs));
         Ok(())
     }
 

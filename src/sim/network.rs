@@ -4,6 +4,7 @@
 
 use std::rc::Rc;
 
+use super::{Hop, Party};
 use crate::model::{Location, NodeId, Span, Time, mix};
 use crate::node::Verb;
 
@@ -63,6 +64,8 @@ pub struct Network {
     latencies: Vec<([Rc<str>; 2], Span)>,
     pub(super) cuts: Vec<Cut>,
     pub(super) losses: Vec<LossRule>,
+    /// Single messages that are to be lost, each with when it departed.
+    pub(super) dropped: Vec<(Verb, NodeId, NodeId, Time)>,
 }
 
 impl Network {
@@ -133,7 +136,17 @@ impl Network {
         self.between(own, datacenter.unwrap_or(own)) + self.jitter(node, NodeId(0), 0, time)
     }
 
-    pub(super) fn loses(&self, from: NodeId, to: NodeId, verb: Verb, time: Time) -> bool {
+    pub fn is_dropped(&self, hop: &Hop) -> bool {
+        let (Some(verb), Party::Node(from), Party::Node(to)) = (hop.verb, hop.from, hop.to) else { return false };
+        self.dropped.contains(&(verb, from, to, hop.departs))
+    }
+
+    /// Asked once of each message, as it arrives. `time` is when it departed.
+    pub(super) fn loses(&mut self, from: NodeId, to: NodeId, verb: Verb, time: Time) -> bool {
+        if let Some(index) = self.dropped.iter().position(|message| *message == (verb, from, to, time)) {
+            self.dropped.remove(index);
+            return true;
+        }
         let strikes = |rule: &LossRule| {
             rule.verb.is_none_or(|chosen| chosen == verb)
                 && rule.link.covers(from, to)
@@ -162,7 +175,7 @@ impl Network {
 
 impl Cut {
     /// A node can always reach itself.
-    fn covers(&self, from: NodeId, to: NodeId) -> bool {
+    pub fn covers(&self, from: NodeId, to: NodeId) -> bool {
         from != to && self.from.contains(from) && self.to.contains(to)
     }
 

@@ -94,7 +94,7 @@ impl World {
                 let verb = message.verb();
                 // What was sent to an earlier process went down with its connection.
                 let is_open = self.node(to).is_some_and(|node| node.started() <= departs);
-                if is_open && !self.wire.network.loses(from, to, verb, departs) {
+                if !self.wire.network.loses(from, to, verb, departs) && is_open {
                     self.drive(to, cause, sink, |node, ctx| node.receive(from, message, time - departs, ctx));
                 } else {
                     let hop =

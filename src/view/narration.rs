@@ -266,6 +266,9 @@ pub fn fault(action: &Action, statement: &str) -> Option<News> {
             t!("The network is cut ({statement}). Each side will come to believe that the other is down.", statement)
         }
         Action::Lose(_) => t!("The network now loses messages ({statement}).", statement),
+        Action::Drop(verb, from, to) => {
+            t!("The {verb} from {from} will never reach {to}.", verb = verb.name(), from, to)
+        }
         Action::Freeze(who, span) => {
             t!(
                 "{nodes} pauses for {time}, as in a long garbage collection.",

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use crate::cql::{CQL_VERSION, RELEASE_VERSION, StringLiteral};
-use crate::model::{Error, NodeId, Result, Span};
+use crate::model::{Credentials, Error, NodeId, Result, Span};
 use crate::shell::clients::credentials;
 use crate::shell::nodetool::Arguments;
 use crate::shell::script::among;
-use crate::shell::words::Words;
+use crate::shell::words::{Words, unquoted};
 use crate::shell::{Script, Statement, Step};
 use crate::sim::{Action, Product, Settings, World};
 
@@ -73,24 +73,36 @@ pub fn connect(statement: &Statement, words: &mut Words, current: &Settings, wor
     Ok(Step::Act(vec![Action::Connect(Rc::new(settings))], Some(banner)))
 }
 
-/// A statement as it may be kept in a log or a link.
-pub fn without_password(statement: &Statement) -> Rc<str> {
+/// A statement as it may be kept in a log or a link: with the hash of a role's password, which logs in as well.
+pub fn without_password(statement: &Statement, seed: u64) -> Rc<str> {
     let Some(command @ ("cqlsh" | "login" | "nodetool" | "client")) = statement.command else {
         return statement.text.clone();
     };
     let mut words = Words::after_command(command, &statement.text);
-    let (mut text, mut secret_follows) = (statement.text[..command.len()].to_string(), false);
-    while let Some(word) = words.next_as_written() {
-        let (option, attached) = word.split_once('=').map_or((word, false), |(option, _)| (option, true));
-        let names_secret = ["--password", "password", if command == "cqlsh" { "-p" } else { "-pw" }].contains(&option);
-        text += &match (secret_follows, names_secret && attached) {
-            (true, _) => " '***'".into(),
-            (_, true) => format!(" {option}='***'"),
-            _ => format!(" {word}"),
+    let mut words: Vec<String> = std::iter::from_fn(|| words.next_as_written().map(String::from)).collect();
+    // Where each value of an option is: in which word, and from which byte.
+    let values = |words: &[String], names: &[&str]| -> Vec<(usize, usize)> {
+        let is_name = |word: &str| names.iter().any(|name| name.eq_ignore_ascii_case(word));
+        let place = |(index, word): (usize, &String)| match word.split_once('=') {
+            Some((name, _)) => is_name(name).then_some((index, name.len() + 1)),
+            None => (is_name(word) && word.starts_with('-') && index + 1 < words.len()).then_some((index + 1, 0)),
         };
-        secret_follows = command == "login" || (names_secret && !attached);
+        words.iter().enumerate().filter_map(place).collect()
+    };
+    let (users, secrets) = match command {
+        "login" => (vec![(0, 0)], (1..words.len()).map(|index| (index, 0)).collect()),
+        "nodetool" => (Vec::new(), values(&words, &["-pw", "--password"])),
+        _ => (values(&words, &["-u", "--username", "user"]), values(&words, &["-p", "--password", "password"])),
+    };
+    if secrets.is_empty() {
+        return statement.text.clone();
     }
-    text.into()
+    let role = users.last().map(|&(index, start)| unquoted(&words[index][start..]).to_string());
+    for (index, start) in secrets {
+        let hash = role.as_ref().map(|role| Credentials::new(role, unquoted(&words[index][start..]), seed).salted_hash);
+        words[index].replace_range(start.., &format!("'{}'", hash.as_deref().unwrap_or("***")));
+    }
+    format!("{} {}", &statement.text[..command.len()], words.join(" ")).into()
 }
 
 /// `None` if this is no form of SHOW.

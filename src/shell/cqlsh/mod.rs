@@ -43,13 +43,6 @@ pub(super) const COMMANDS: [&str; 16] = [
     "tracing",
 ];
 
-/// The switches that change only what is printed.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Switches {
-    expand: bool,
-    tracing: bool,
-}
-
 fn note(text: String) -> Step {
     Step::Print(Product::Note(text))
 }
@@ -63,7 +56,7 @@ impl Shell {
         let text = crate::cql::conceal_passwords(&statement.text, world.seed())?
             .map_or_else(|| statement.text.clone(), Rc::from);
         let action = Action::Cql { client: self.settings(world).name.clone(), text: text.clone() };
-        if self.switches.tracing && among(&["use", "desc", "describe"], first_word(&statement.text)).is_none() {
+        if self.setup.tracing && among(&["use", "desc", "describe"], first_word(&statement.text)).is_none() {
             return Ok(Step::Drive(action, Task(Box::new(Work::Trace(Trace::new(text))))));
         }
         Ok(action.into())
@@ -83,8 +76,8 @@ impl Shell {
             ("serial", [word, level @ ..]) if word.eq_ignore_ascii_case("consistency") => {
                 consistency(true, level, settings)
             }
-            ("expand", state) => switch("EXPAND", &mut self.switches.expand, state).map(note),
-            ("tracing", state) => switch("TRACING", &mut self.switches.tracing, state).map(note),
+            ("expand", state) => switch("EXPAND", &mut self.setup.expand, state).map(note),
+            ("tracing", state) => switch("TRACING", &mut self.setup.tracing, state).map(note),
             ("paging", state) => paging(state, settings),
             ("show", what) => connect::show(what, settings, world)?.map(note),
             ("source", [file]) if statement.text.contains('\'') => Some(self.source(file, statement)?),

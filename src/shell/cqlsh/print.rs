@@ -21,7 +21,7 @@ pub fn print(statement: &Statement, record: &Record, outcome: &Outcome, shell: &
                 rows,
                 record.rows.as_deref().unwrap_or_default(),
                 page_size.map(|size| (size, outcome.pages)),
-                shell.switches.expand,
+                shell.setup.expand,
             )
         }
         Ok(Product::Note(note)) => format!("{note}\n"),
