@@ -29,6 +29,10 @@ interface Cluster {
   /** Reads the theme's colours again. */
   restyle(calm: boolean): void;
   digest(): string;
+  /** An address that replays the run. Throws if the run is too long for one. */
+  link(): string;
+  /** Stores the app's run, because the page may be about to go. */
+  keep(): void;
 }
 
 interface Bindings {

@@ -62,7 +62,7 @@ impl Session {
             return self.open(Recording::parse(text).map(Rc::new));
         }
         // Statements that were waiting in the abandoned future are given up with it.
-        if self.is_in_the_past() {
+        if self.is_in_the_past() && !text.is_empty() {
             self.jobs.retain(|job| job.id.0 > self.rewind.jobs_before_seek);
         }
         self.add_job(Script::new(text), lane)

@@ -9,7 +9,7 @@ use super::console::Console;
 use super::controls::{Act, Render, chip, icons, square, text};
 use super::dialog;
 use crate::model::{NodeId, Time};
-use crate::view::{Caption, Intent, Milestones, Notes, Page, Seats, Toolbar, Transport};
+use crate::view::{Caption, DialogId, Intent, Milestones, Notes, Page, Seats, Toolbar, Transport};
 
 #[derive(Properties)]
 pub struct AppProps {
@@ -68,6 +68,12 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                     <Console transcript={transcript.clone()} act={act.clone()} />
                 }
             </div>
+            if let Some(alert) = &page.alert {
+                <div class="card alert">
+                    <p role="alert">{ alert.clone() }</p>
+                    { act.square("", icons::CLOSE, t!("Dismiss"), Intent::Dismiss) }
+                </div>
+            }
             { dialog::frame(&frame, page.dialog.as_ref().map(|dialog| act.part(dialog)), act) }
         </div>
     }
@@ -112,7 +118,10 @@ impl Render for Toolbar {
                 </div>
                 }
                 if !self.menus.is_empty() {
-                    <div class="tools menus">{ for self.menus.iter().map(|menu| act.menu(menu)) }</div>
+                    <div class="tools menus">
+                        { for self.menus.iter().map(|menu| act.menu(menu)) }
+                        { act.button("", Some(icons::SHARE), t!("Share"), Intent::Dialog(Some(DialogId::Share))) }
+                    </div>
                 }
             </>
         }
@@ -205,7 +214,8 @@ impl Render for Transport {
                 { act.square("primary", path, label, Intent::Play(!self.playing)) }
                 { act.square("", icons::STEP_BACK, t!("Step back"), Intent::StepBack) }
                 { act.square("", icons::STEP, t!("Step"), Intent::Step) }
-                { self.undo.map(|label| act.button("", Some(icons::UNDO), label, Intent::Undo)) }
+                { self.can_undo.then(|| act.button("", Some(icons::UNDO), t!("Undo"), Intent::Undo)) }
+                { self.can_redo.then(|| act.button("", Some(icons::REDO), t!("Redo"), Intent::Redo)) }
                 <div class="timeline">
                     <input
                         type="range"

@@ -160,12 +160,12 @@ impl Component for Console {
             if let Some(files) = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0)
             {
                 event.prevent_default();
-                accept(&files, &dropped);
+                accept(&files, &dropped, Intent::File);
             }
         };
         let onchange = move |event: Event| {
             let input: HtmlInputElement = event.target_unchecked_into();
-            input.files().inspect(|files| accept(files, &picked));
+            input.files().inspect(|files| accept(files, &picked, Intent::File));
             input.set_value("");
         };
         let pick = Callback::from(move |_| picker.cast::<HtmlInputElement>().iter().for_each(|input| input.click()));
@@ -190,11 +190,11 @@ impl Component for Console {
     }
 }
 
-fn accept(files: &FileList, act: &Act) {
+/// Reads files, and sends the intent that each one's name and text make.
+pub fn accept(files: &FileList, act: &Act, intent: fn(String, String) -> Intent) {
     for file in (0..files.length()).filter_map(|index| files.get(index)) {
         let (name, act) = (file.name(), act.clone());
-        let read =
-            Closure::once(move |text: JsValue| act.0.emit(Intent::File(name, text.as_string().unwrap_or_default())));
+        let read = Closure::once(move |text: JsValue| act.0.emit(intent(name, text.as_string().unwrap_or_default())));
         let _ = file.text().then(&read);
         read.forget();
     }

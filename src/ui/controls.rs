@@ -49,6 +49,8 @@ pub mod icons {
     pub const STEP: &str = "M4 4l4.5 4L4 12M12 3.5v9";
     pub const STEP_BACK: &str = "M12 4L7.5 8l4.5 4M4 3.5v9";
     pub const UNDO: &str = "M5.5 3L2.5 6l3 3M3 6h7a3.5 3.5 0 010 7H7";
+    pub const REDO: &str = "M10.5 3l3 3-3 3M13 6H6a3.5 3.5 0 000 7h3";
+    pub const SHARE: &str = "M6.8 9.2l2.4-2.4M7.4 4.6l1-1a2.83 2.83 0 014 4l-1 1M8.6 11.4l-1 1a2.83 2.83 0 01-4-4l1-1";
     pub const THEME: &str = "M13.3 9.6A5.6 5.6 0 016.4 2.7a5.6 5.6 0 106.9 6.9z";
     pub const CRASH: &str = "M9 2L3.8 9H8l-1 5 5.2-7H8z";
     pub const START: &str = "M8 2.2V8M4.6 4.3a5.2 5.2 0 106.8 0";

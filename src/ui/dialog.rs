@@ -4,12 +4,13 @@ use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use super::controls::{Act, Render, icons};
+use super::share::share;
 use crate::view::{Dialog, Intent};
 
 impl Render for Dialog {
     fn render(&self, act: &Act) -> Html {
         let (title, body) = match self {
-            Dialog::Share => (t!("Share this run"), Html::default()),
+            Dialog::Share(content) => (t!("Share this run"), share(content, act)),
         };
         html! {
             <div class="card">

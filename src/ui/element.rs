@@ -10,6 +10,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, Performance, ResizeObserver};
 use yew::{AppHandle, Callback, NodeRef, Renderer};
 
+use super::storage::{BrowserStorage, fragment};
 use super::{Act, App, AppProps, Layer, Services, Theme};
 use crate::view::{Address, Intent, Options, Page, Player, Point, Views};
 
@@ -77,6 +78,7 @@ pub struct Cluster {
     fetching: u32,
     /// A browser short of memory blanks a canvas, and the ring is not painted again unless asked.
     _restored: EventListener,
+    _visits: Option<EventListener>,
 }
 
 #[wasm_bindgen]
@@ -108,8 +110,17 @@ impl Cluster {
             toggle_theme: options.app.then(|| Callback::from(move |_| themer.toggle_theme())),
         };
         let capture = EventListenerOptions::run_in_capture_phase();
+        let (mut player, act) = (Player::open(&options), services.act.clone());
+        if options.app {
+            player.keep_in(Rc::new(BrowserStorage));
+            if !options.afresh {
+                player.visit(&fragment(), true);
+            }
+        }
+        let visit = move |_: &_| act.0.emit(Intent::Visit(fragment()));
         Ok(Cluster {
-            player: Player::open(&options),
+            player,
+            _visits: options.app.then(|| EventListener::new(&window(), "hashchange", visit)),
             _restored: EventListener::new_with_options(&root, "contextrestored", capture, move |_| resized.emit(())),
             views: options.views,
             host,
@@ -195,6 +206,16 @@ impl Cluster {
         self.host.wake();
     }
 
+    pub fn link(&self) -> Result<String, JsError> {
+        let fragment = self.player.link_fragment().map_err(|error| JsError::new(&error.message))?;
+        Ok(format!("{}#{fragment}", self.player.home))
+    }
+
+    pub fn keep(&mut self) {
+        self.read_inbox();
+        self.player.keep(true);
+    }
+
     pub fn digest(&self) -> String {
         format!("{:016x}", self.player.world().digest())
     }
@@ -230,6 +251,7 @@ impl Cluster {
             self.host.fetch(name, matches!(address, Address::Own(_)));
             self.fetching += 1;
         }
+        self.player.keep(false);
         self.player.take_journal().iter().for_each(|(text, fresh)| self.host.record(text, *fresh));
         self.player.files.take_written().iter().for_each(|(name, text)| self.host.save(name, text));
     }

@@ -8,6 +8,8 @@ mod dialog;
 mod element;
 mod inspector;
 mod panels;
+mod share;
+mod storage;
 #[cfg(test)]
 mod tests;
 

@@ -9,7 +9,7 @@ use super::transcript::Completed;
 use super::words::clipped;
 use crate::cql::{StringLiteral, key_text};
 use crate::model::{Error, Result, Type};
-use crate::session::Lane;
+use crate::session::{Lane, Recording};
 use crate::sim::literal::{self, Choice};
 
 /// The cluster of the opening scene.
@@ -55,6 +55,7 @@ impl Player {
             Intent::Reset(script) => self.reset(script),
             Intent::Cancel => self.cancel(),
             Intent::Complete(before, after) => self.complete(before, after),
+            Intent::File(_, text) if Recording::is_one(&text) => self.open_file(text),
             Intent::File(name, text) => self.accept_file(&name, &text),
             Intent::Fetched(address, text) => self.receive(address, text),
             Intent::Play(playing) => self.play(playing),
@@ -63,6 +64,12 @@ impl Player {
             Intent::Speed(speed) => self.pace.speed = speed,
             Intent::Seek(time) => self.seek(time),
             Intent::Undo => self.undo(),
+            Intent::Redo => self.redo(),
+            Intent::Save => self.save(),
+            Intent::OpenRun(text) => self.open_file(text),
+            Intent::Restore(slot) => _ = self.restore(slot),
+            Intent::Visit(fragment) => self.visit(&fragment, false),
+            Intent::Dismiss => self.alert = None,
             Intent::Key(key) => self.focus.key = key,
             Intent::Table(table) => {
                 let world = self.run.session.world();
@@ -74,7 +81,7 @@ impl Player {
             Intent::Tab(tab) => self.tab = tab,
             Intent::Open(file) => self.focus.file = file,
             Intent::Menu(menu) => self.open_menu = menu,
-            Intent::Dialog(dialog) => self.open_dialog = dialog,
+            Intent::Dialog(dialog) => self.show_dialog(dialog),
         }
     }
 

@@ -1,6 +1,9 @@
 //! The dialogs, of which one at a time can be open.
 
+use std::rc::Rc;
+
 use super::player::Player;
+use super::sharing::Share;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DialogId {
@@ -9,13 +12,18 @@ pub enum DialogId {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Dialog {
-    Share,
+    Share(Rc<Share>),
 }
 
 impl Player {
+    pub(super) fn show_dialog(&mut self, dialog: Option<DialogId>) {
+        self.open_dialog = dialog;
+        // A link is of the moment at which it was asked for.
+        self.share = (dialog == Some(DialogId::Share)).then(|| Rc::new(self.share()));
+    }
     pub(super) fn dialog(&mut self) -> Option<Dialog> {
         Some(match self.open_dialog? {
-            DialogId::Share => Dialog::Share,
+            DialogId::Share => Dialog::Share(self.share.clone()?),
         })
     }
 }

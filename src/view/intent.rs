@@ -33,8 +33,18 @@ pub enum Intent {
     /// Simulated seconds in a second on screen.
     Speed(f64),
     Seek(Time),
-    /// Swaps the run for the one that acting in the past cut off.
     Undo,
+    Redo,
+
+    /// Offers the run as a file.
+    Save,
+    /// Replaces the run with that of a saved file.
+    OpenRun(String),
+    /// The same, from a slot of the browser's storage.
+    Restore(u8),
+    /// The address has got this fragment.
+    Visit(String),
+    Dismiss,
 
     Key(String),
     Table(TableId),

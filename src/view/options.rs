@@ -13,6 +13,10 @@ pub struct Options {
     pub seed: u64,
     /// The element is the whole page.
     pub app: bool,
+    /// The app's address, for links.
+    pub home: String,
+    /// The last try at opening a link or a kept run has failed, so this one must not.
+    pub afresh: bool,
 }
 
 impl Options {
@@ -24,6 +28,8 @@ impl Options {
             views: Views::parse(&option("view").unwrap_or_default())?,
             seed: seed.map_err(|_| Error::usage("The seed must be a whole number."))?,
             app: option("app").is_some(),
+            home: option("home").unwrap_or_default(),
+            afresh: option("afresh").is_some(),
         })
     }
 }
@@ -31,6 +37,8 @@ impl Options {
 impl Player {
     /// The player of a new element.
     pub fn open(options: &Options) -> Player {
-        Player::new(&options.script, options.seed, options.views.full)
+        let mut player = Player::new(&options.script, options.seed, options.views.full);
+        player.home.clone_from(&options.home);
+        player
     }
 }

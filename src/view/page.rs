@@ -66,6 +66,7 @@ pub struct Page {
     pub inspector: Option<Rc<Inspector>>,
     pub console: Option<Rc<Transcript>>,
     pub dialog: Option<Rc<Dialog>>,
+    pub alert: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -105,7 +106,8 @@ pub struct Transport {
     /// How far the run has been.
     pub reached: u16,
     pub marks: Rc<Milestones>,
-    pub undo: Option<&'static str>,
+    pub can_undo: bool,
+    pub can_redo: bool,
     pub speed: Menu,
 }
 
@@ -149,6 +151,7 @@ impl Player {
             inspector: (views.full || views.storage).then(|| self.inspector().map(Rc::new)).flatten(),
             console: (views.full || views.console).then(|| self.run.transcript.clone()),
             dialog: self.dialog().map(Rc::new),
+            alert: self.alert.clone(),
         }
     }
 
@@ -229,7 +232,8 @@ impl Player {
             played: thousandths(self.world().time(), end),
             reached: thousandths(frontier, end),
             marks: Rc::new(self.run.chronicle.milestones(end)),
-            undo: self.other_run.as_ref().map(|(_, redo)| if *redo { t!("Redo") } else { t!("Undo") }),
+            can_undo: self.pasts.can_undo(),
+            can_redo: self.pasts.can_redo(),
             speed: self.menu(MenuId::Speed, &self.pace.label()),
         }
     }

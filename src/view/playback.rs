@@ -122,17 +122,8 @@ impl Player {
         self.arrive();
     }
 
-    pub(super) fn undo(&mut self) {
-        if let Some((run, redo)) = self.other_run.take() {
-            self.other_run = Some((std::mem::replace(&mut self.run, run), !redo));
-            (self.trace, self.unpaced) = (None, None);
-            self.jobs = self.session().running().map(|(job, ..)| (job, false)).collect();
-            self.arrive();
-        }
-    }
-
     /// Lets go of all that belonged to the moment just left.
-    fn arrive(&mut self) {
+    pub(super) fn arrive(&mut self) {
         let (world, now) = (self.run.session.world(), self.world().time());
         self.focus.settle(world);
         (self.narrator, self.stage.marks, self.remains) = (Narrator::at(world), Marks::default(), Remains::default());

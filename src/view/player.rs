@@ -10,20 +10,23 @@ use super::dialog::DialogId;
 use super::fetch::Address;
 use super::focus::Focus;
 use super::intent::{MenuId, Tab};
+use super::keeping::Keeper;
 use super::motion::Marks;
 use super::narration::{self, Narrator};
 use super::pace::Pace;
 use super::shape::Point;
+use super::sharing::{Outlook, Share};
 use super::stage::Stage;
 use super::trace::Trace;
 use super::transcript::Transcript;
+use super::undo::{Past, Pasts};
 use super::versions::Remains;
 use super::words::{Tone, clipped};
 use crate::check::Report;
-use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Time};
+use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Ticket, Time};
 use crate::node::{NodeEvent, ReplicaPlan};
-use crate::session::{JobId, Lane, Output, Session};
-use crate::shell::{MemoryFiles, Record, Script};
+use crate::session::{JobId, Lane, Output, Recording, Session};
+use crate::shell::{MemoryFiles, Record, Script, is_declaration};
 use crate::sim::{Event, Fact, World};
 
 /// Events between looks at the clock and the facts.
@@ -35,14 +38,14 @@ const MAX_ANOMALIES: usize = 20;
 /// Seconds for which a piece of news stays in the caption.
 pub(super) const NEWS: f32 = 7.0;
 
-/// One line of history. Acting in the past starts another, and undo swaps them.
+/// One line of history. Acting in the past starts another.
 #[derive(Clone, Debug)]
 pub(super) struct Run {
     pub session: Session,
     pub chronicle: Chronicle,
     pub transcript: Rc<Transcript>,
     /// How many of the session's actions have been narrated.
-    narrated: usize,
+    pub narrated: usize,
 }
 
 #[derive(Debug)]
@@ -50,8 +53,19 @@ pub struct Player {
     /// What SOURCE and COPY can reach.
     pub files: Rc<MemoryFiles>,
     pub(super) run: Run,
-    /// The other line of history, and whether going there is a redo.
-    pub(super) other_run: Option<(Run, bool)>,
+    pub(super) pasts: Pasts,
+    /// Where undo will lead if the text that was last submitted turns out to act.
+    pub(super) undoable: Option<Past>,
+    /// The job that sets the run up, while it lasts, and what to look at after it.
+    pub(super) setup: Option<(JobId, Option<Outlook>)>,
+    /// Rises with everything that the visitor does to the run.
+    pub(super) revision: u32,
+    /// Only the app keeps its run.
+    pub(super) keeper: Option<Keeper>,
+    /// The app's address, for links.
+    pub home: String,
+    /// A message that stays until it is dismissed.
+    pub(super) alert: Option<String>,
     pub(super) focus: Focus,
     pub(super) stage: Stage,
     pub(super) pace: Pace,
@@ -59,6 +73,7 @@ pub struct Player {
     pub(super) tab: Tab,
     pub(super) open_menu: Option<MenuId>,
     pub(super) open_dialog: Option<DialogId>,
+    pub(super) share: Option<Rc<Share>>,
     pub(super) trace: Option<Trace>,
     pub(super) requests_sent: u32,
     pub(super) samples: Samples,
@@ -94,7 +109,13 @@ impl Player {
         let mut player = Player {
             run: Run { session: Session::new(seed).with_files(files.clone()), chronicle, transcript, narrated: 0 },
             files,
-            other_run: None,
+            pasts: Pasts::default(),
+            undoable: None,
+            setup: None,
+            revision: 0,
+            keeper: None,
+            home: String::new(),
+            alert: None,
             focus: Focus::default(),
             stage: Stage::default(),
             pace: Pace::default(),
@@ -102,6 +123,7 @@ impl Player {
             tab: Tab::Request,
             open_menu: None,
             open_dialog: None,
+            share: None,
             trace: None,
             requests_sent: 0,
             samples: Samples::default(),
@@ -115,10 +137,31 @@ impl Player {
             wanted: Vec::new(),
             first_script: script.clone(),
             seed,
-            journal: vec![(format!("-- seed {seed}"), true)],
+            journal: Vec::new(),
         };
-        player.begin(&script);
+        match Recording::is_one(&script).then(|| Recording::parse(&script)) {
+            Some(Ok(recording)) => player.replay(Rc::new(recording)),
+            _ => player.set_up(&mut |session| session.submit(&script, Lane::Queue), &script, None),
+        }
         player
+    }
+
+    pub(super) fn replay(&mut self, recording: Rc<Recording>) {
+        self.journal.push((recording.to_string(), true));
+        self.set_up(&mut |session| session.open(Ok(recording.clone())), "", Some(recording.view.clone()));
+    }
+
+    fn set_up(&mut self, submit: &mut dyn FnMut(&mut Session) -> JobId, script: &str, outlook: Option<Outlook>) {
+        if outlook.is_none() {
+            self.journal.push((format!("-- seed {}", self.seed), true));
+            self.copy_out(script);
+        }
+        let job = submit(&mut self.run.session);
+        (self.setup, self.unpaced) = (Some((job, outlook)), Some((job, Vec::new())));
+        self.jobs.push((job, true));
+        let now = self.world().time();
+        self.run.session.advance(now, &mut { SLICE });
+        self.absorb(false);
     }
 
     pub fn session(&self) -> &Session {
@@ -143,12 +186,17 @@ impl Player {
     }
 
     pub(super) fn reset(&mut self, script: Option<String>) {
+        self.keep(true);
         let fresh =
             Player::with_files(script.unwrap_or_else(|| self.first_script.clone()), self.seed, self.files.clone());
         let old = std::mem::replace(self, fresh);
         (self.first_script, self.stage, self.playing, self.tab) = (old.first_script, old.stage, old.playing, old.tab);
         self.wanted = old.wanted;
-        self.other_run = Some((old.run, false));
+        (self.pasts, self.keeper, self.home) = (old.pasts, old.keeper, old.home);
+        self.alert = self.alert.take().or(old.alert);
+        self.revision = old.revision + 1;
+        self.keeper.iter_mut().for_each(Keeper::let_go);
+        self.pasts.leave(Past::Run(Box::new(old.run)));
         self.stage.marks = Marks::default();
     }
 
@@ -160,28 +208,36 @@ impl Player {
 /// Running scripts.
 impl Player {
     pub(super) fn submit(&mut self, text: &str, lane: Lane, unpaced: bool) {
-        let before = self.session().is_in_the_past().then(|| self.run.clone());
-        let (statements, seed): (Vec<_>, _) = (Script::new(text).collect(), self.world().seed());
-        self.journal.push((
-            statements.iter().map(|statement| statement.public_text(seed)).collect::<Vec<_>>().join("\n"),
-            false,
-        ));
-        let reads_a_file = statements.iter().any(|statement| matches!(statement.command, Some("copy" | "source")));
+        if Recording::is_one(text) {
+            self.open_run(Ok(text.into()));
+            return;
+        }
+        let (was_in_the_past, long) = (self.session().is_in_the_past(), self.copy_out(text));
+        self.undoable = Some(self.past());
         self.news = None;
         let job = self.run.session.submit(text, lane);
-        self.jobs.push((job, reads_a_file || statements.len() > MAX_FOLLOWED));
+        self.jobs.push((job, long));
         if unpaced {
             self.unpaced = Some((job, Vec::new()));
         }
         // Whatever takes no time happens at once, even while paused.
-        let now = self.world().time();
-        self.run.session.advance(now, &mut { SLICE });
-        if let Some(before) = before.filter(|_| !self.session().is_in_the_past()) {
-            self.run.chronicle.fork(now);
-            self.run.narrated = before.session.log().partition_point(|entry| entry.time <= now);
-            self.other_run = Some((before, false));
+        let (now, mark) = (self.world().now(), self.session().mark());
+        self.run.session.advance(now.protocol, &mut { SLICE });
+        if was_in_the_past && !self.session().is_in_the_past() {
+            self.run.chronicle.fork(now.protocol);
+            self.run.narrated = mark.actions;
+            Rc::make_mut(&mut self.run.transcript).fork(now.elapsed);
+            self.undoable.take().into_iter().for_each(|past| self.pasts.leave(past));
         }
         self.absorb(true);
+    }
+
+    /// Has the loader keep a copy of a script, in case of a trap. Tells whether it is too long to follow.
+    fn copy_out(&mut self, text: &str) -> bool {
+        let (statements, seed): (Vec<_>, _) = (Script::new(text).collect(), self.world().seed());
+        let public: Vec<_> = statements.iter().map(|statement| statement.public_text(seed)).collect();
+        self.journal.push((public.join("\n"), false));
+        statements.len() > MAX_FOLLOWED || statements.iter().any(|one| matches!(one.command, Some("copy" | "source")))
     }
 
     pub(super) fn cancel(&mut self) {
@@ -201,6 +257,9 @@ impl Player {
             self.absorb(false);
             if done {
                 self.request_age = f32::MAX;
+                if let Some((_, Some(outlook))) = self.setup.take() {
+                    self.look(&outlook);
+                }
                 return self.unpaced.take().map(|(_, records)| records);
             } else if !has_time() {
                 return None;
@@ -243,11 +302,25 @@ impl Player {
             }
         }
         for output in self.run.session.take_outputs() {
+            self.note_change(&output);
             self.print(&output);
         }
         let session = &self.run.session;
         if self.jobs.extract_if(.., |(job, _)| !session.is_running(*job)).count() > 0 && self.run.transcript.is_busy() {
-            Rc::make_mut(&mut self.run.transcript).abandon(&|job| session.is_running(job));
+            Rc::make_mut(&mut self.run.transcript).abandon(&|job| session.has_job(job));
+        }
+    }
+
+    /// Counts what the visitor has run, and makes it undoable once it does more than look.
+    fn note_change(&mut self, output: &Output) {
+        let job = output.job();
+        if self.setup.as_ref().is_some_and(|(setup, _)| *setup == job) || self.jobs.iter().all(|(own, _)| *own != job) {
+            return;
+        }
+        self.revision += 1;
+        let acts = matches!(output, Output::Started(_, statement, _, ticket) if *ticket != Ticket::NONE || is_declaration(statement));
+        if let Some(past) = self.undoable.take_if(|_| acts) {
+            self.pasts.leave(past);
         }
     }
 
@@ -256,6 +329,9 @@ impl Player {
         let Output::Finished(job, record) = output else { return };
         if let Some((_, records)) = self.unpaced.as_mut().filter(|(unpaced, _)| unpaced == job) {
             records.push(record.clone());
+        }
+        if let Some(error) = record.error.as_ref().filter(|_| record.input.starts_with('@')) {
+            self.alert = Some(error.message.clone());
         }
         if record.input.trim_end_matches(';').eq_ignore_ascii_case("check") {
             let (session, chronicle) = (&self.run.session, &mut self.run.chronicle);

@@ -238,13 +238,13 @@ fn scrubbing_replays_the_run_and_acting_in_the_past_can_be_undone() {
 
     screen.player.apply(Intent::Seek(Time(1_000_000)));
     screen.run("nodetool status");
-    assert_eq!(screen.page().transport.undo, None, "looking does not fork");
+    assert!(screen.player.session().is_in_the_past(), "looking does not fork");
     screen.run("crash n6");
     screen.watch(5.0);
     assert!(screen.world().node(NodeId(4)).is_some() && screen.world().node(NodeId(6)).is_none());
     screen.player.apply(Intent::Undo);
     screen.player.apply(Intent::Seek(end));
-    assert_eq!((screen.world().digest(), screen.page().transport.undo), (digest, Some("Redo")));
+    assert_eq!((screen.world().digest(), screen.page().transport.can_redo), (digest, true));
 }
 
 #[test]
@@ -344,6 +344,8 @@ fn random_clicks_and_seeks_never_panic() {
                 Intent::Step,
                 Intent::StepBack,
                 Intent::Undo,
+                Intent::Redo,
+                Intent::Dialog(Some(DialogId::Share)),
                 Intent::Play(true),
                 Intent::Seek(time),
                 Intent::Select(node),

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::model::Time;
 use crate::session::{JobId, Output};
 use crate::shell::Record;
 
@@ -51,7 +52,7 @@ impl Transcript {
     pub(super) fn take(&mut self, output: &Output) {
         match output {
             Output::Started(job, statement, ..) => {
-                let number = self.exchanges.last().map_or(0, |last| last.number + 1);
+                let number = self.next_number();
                 if self.exchanges.len() == MAX_EXCHANGES {
                     self.exchanges.remove(0);
                 }
@@ -67,6 +68,16 @@ impl Transcript {
                 }
             }
         }
+    }
+
+    pub(super) fn next_number(&self) -> u32 {
+        self.exchanges.last().map_or(0, |last| last.number + 1)
+    }
+
+    /// Forgets the statements that began after a moment on the elapsed clock.
+    pub(super) fn fork(&mut self, time: Time) {
+        let began = |record: &Record| Time(record.time_us - record.took.0);
+        self.exchanges.retain(|exchange| exchange.record.as_deref().is_some_and(|record| began(record) <= time));
     }
 
     /// Stops waiting for the statements of jobs that are gone.

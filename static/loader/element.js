@@ -1,6 +1,6 @@
 // <ringside-cluster>: loads an instance, schedules its frames and contains its traps. The rest is Rust.
 import { create, nextTask, styleSheet } from "./dom.js";
-import { download, ownFile, shared } from "./files.js";
+import { appAddress, download, ownFile, shared } from "./files.js";
 import { failureNotice, placeholder, waitingNotice } from "./notice.js";
 import { hostTheme, reducedMotion, watchTheme } from "./theme.js";
 import { instantiate } from "./wasm.js";
@@ -27,6 +27,8 @@ export class RingsideCluster extends HTMLElement {
   /** The files that the instance has asked for and not yet been given. @type {Set<Promise<void>>} */
   #fetching = new Set();
   #frame = 0;
+  /** A load has begun and not ended. If it was a link or a kept run that trapped, the next must leave that alone. */
+  #afresh = false;
   #visible = false;
   /** @type {boolean | undefined} */
   #playing;
@@ -35,6 +37,7 @@ export class RingsideCluster extends HTMLElement {
     this.#root.dataset.theme = this.getAttribute("theme")?.match(/^(dark|light)$/)?.[0] ?? hostTheme();
     this.#call((cluster) => cluster.restyle(reducedMotion.matches));
   };
+  #keep = () => this.#call((cluster) => cluster.keep());
   #unwatchTheme = () => {};
   #viewWatch = new IntersectionObserver(
     (entries) => {
@@ -58,6 +61,7 @@ export class RingsideCluster extends HTMLElement {
   connectedCallback() {
     this.#viewWatch.observe(this);
     this.#unwatchTheme = watchTheme(this.#restyle);
+    if (this.hasAttribute("app")) document.addEventListener("visibilitychange", this.#keep);
     const theme = this.#storage()?.getItem(THEME_KEY);
     if (theme) this.setAttribute("theme", theme);
     this.#restyle();
@@ -68,6 +72,7 @@ export class RingsideCluster extends HTMLElement {
     this.#visible = false;
     this.#viewWatch.disconnect();
     this.#unwatchTheme();
+    document.removeEventListener("visibilitychange", this.#keep);
   }
 
   attributeChangedCallback() {
@@ -100,6 +105,13 @@ export class RingsideCluster extends HTMLElement {
     return this.#call((cluster) => cluster.digest());
   }
 
+  /** An address of the app that replays the run, and opens paused at this moment. */
+  async link() {
+    await this.exec("");
+    // A run that is too long is refused, which is no trap.
+    return this.#cluster?.link();
+  }
+
   play() {
     this.#playing = true;
     this.#call((cluster) => cluster.play(true));
@@ -127,6 +139,8 @@ export class RingsideCluster extends HTMLElement {
       ]);
       const script = fetched ?? (this.querySelector("script") ?? this).textContent ?? "";
       const options = { ...Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value])), script };
+      Object.assign(options, { home: appAddress(this.hasAttribute("app")) }, this.#afresh && { afresh: "" });
+      this.#afresh = true;
       this.#root = create("div", { className: "ringside" });
       this.#shadow.adoptedStyleSheets = [placeholder, styles];
       this.#shadow.replaceChildren(this.#root);
@@ -135,6 +149,7 @@ export class RingsideCluster extends HTMLElement {
       this.#call((cluster) => cluster.play(this.#playing ?? this.getAttribute("autoplay") !== "false"));
       // The element's own script comes first, as one batch of work.
       await this.#work();
+      this.#afresh = false;
     } catch (error) {
       this.#fail("Ringside could not start.", error);
     }

@@ -34,6 +34,12 @@ export async function ownFile(name) {
 }
 
 /**
+ * Where a link leads, without its fragment.
+ * @param {boolean} isApp
+ */
+export const appAddress = (isApp) => (isApp ? location.href : String(locate("index.html") ?? "")).split("#")[0];
+
+/**
  * Shares one result among all elements. A failure is not kept, so the next caller tries again.
  * @template Result
  * @param {() => Promise<Result>} load

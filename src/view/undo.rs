@@ -1,0 +1,98 @@
+//! Undo and redo: of anything that was run, of acting in the past, and of beginning again.
+
+use std::rc::Rc;
+
+use super::player::{Player, Run};
+use crate::model::Time;
+use crate::session::Mark;
+
+const MAX_MARKS: usize = 200;
+/// A whole run holds its own history, so few are kept.
+const MAX_RUNS: usize = 8;
+
+#[derive(Debug)]
+pub(super) enum Past {
+    /// The present run as it was, with the number that the console's next statement had.
+    Mark(Mark, u32),
+    /// A run that the present one is no continuation of.
+    Run(Box<Run>),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Pasts {
+    /// Latest last.
+    undo: Vec<Past>,
+    redo: Vec<Run>,
+}
+
+impl Pasts {
+    fn push(&mut self, past: Past) {
+        self.undo.push(past);
+        // A mark means nothing without the runs after it, so the oldest go first.
+        while self.undo.len() > MAX_MARKS
+            || self.undo.iter().filter(|past| matches!(past, Past::Run(_))).count() > MAX_RUNS
+        {
+            self.undo.remove(0);
+        }
+    }
+
+    /// Takes note of what has just been left behind. Whatever was undone before cannot come back.
+    pub fn leave(&mut self, past: Past) {
+        self.redo.clear();
+        self.push(past);
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+}
+
+impl Player {
+    /// What undo would come back to, if something is done now.
+    pub(super) fn past(&self) -> Past {
+        // A declaration replaces the world, and acting in the past its future.
+        match self.session().is_in_the_past() || self.session().log().is_empty() {
+            true => Past::Run(Box::new(self.run.clone())),
+            false => Past::Mark(self.session().mark(), self.run.transcript.next_number()),
+        }
+    }
+
+    pub(super) fn undo(&mut self) {
+        let Some(past) = self.pasts.undo.pop() else { return };
+        if self.pasts.redo.len() == MAX_RUNS {
+            self.pasts.redo.remove(0);
+        }
+        self.pasts.redo.push(self.run.clone());
+        match past {
+            Past::Run(run) => self.run = *run,
+            Past::Mark(mark, exchanges) => {
+                self.run.session.cut_back(mark);
+                self.run.session.take_facts();
+                self.run.chronicle.fork(Time(mark.time.0 - 1));
+                self.run.narrated = mark.actions;
+                Rc::make_mut(&mut self.run.transcript).exchanges.retain(|exchange| exchange.number < exchanges);
+            }
+        }
+        self.switch_run();
+    }
+
+    pub(super) fn redo(&mut self) {
+        if let Some(run) = self.pasts.redo.pop() {
+            self.pasts.push(Past::Run(Box::new(std::mem::replace(&mut self.run, run))));
+            self.switch_run();
+        }
+    }
+
+    fn switch_run(&mut self) {
+        (self.trace, self.unpaced, self.setup, self.undoable) = (None, None, None, None);
+        self.jobs = self.session().running().map(|(job, ..)| (job, false)).collect();
+        let session = &self.run.session;
+        Rc::make_mut(&mut self.run.transcript).abandon(&|job| session.has_job(job));
+        self.revision += 1;
+        self.arrive();
+    }
+}
