@@ -1,5 +1,6 @@
-// Trunk's last step: bundles the loader and the stylesheets, and copies the files that are fetched on demand.
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Trunk's last step: bundles the loader and the stylesheets, copies the files that are fetched on demand, and makes
+// the module for bundlers and the offline file.
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, transform } from "esbuild";
 
@@ -28,19 +29,51 @@ const imports = {
   },
 };
 
-await build({
-  entryPoints: { ringside: "static/loader/classic.js" },
-  outdir: site,
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  plugins: [imports],
-});
+/** @param {string} entry */
+async function bundle(entry) {
+  const entryPoints = [`static/loader/${entry}.js`];
+  const built = await build({ entryPoints, bundle: true, minify: true, target: "es2022", plugins: [imports], write: false });
+  return built.outputFiles[0].text;
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+const write = (name, text) => writeFileSync(join(site, name), text);
+
+write("ringside.js", await bundle("classic"));
+write("embed.js", await bundle("frame"));
+for (const name of ["embed.html", "ringside.d.ts"]) cpSync(`static/${name}`, join(site, name));
 
 const sheets = new Set([...FOUNDATIONS, ...readdirSync("static/styles").sort()]);
 const styles = [...sheets].map((name) => read(`static/styles/${name}`));
-writeFileSync(join(site, "ringside.css"), await minifyStyles(styles.join("\n")));
+write("ringside.css", await minifyStyles(styles.join("\n")));
 
 for (const folder of ["lessons", "lang"].filter((folder) => existsSync(`static/${folder}`))) {
   cpSync(`static/${folder}`, join(site, folder), { recursive: true });
 }
+
+/** Whatever the loader may fetch: all but the pages and the scripts. */
+const fetched = readdirSync(site, { recursive: true, encoding: "utf8" })
+  .filter((name) => statSync(join(site, name)).isFile() && !/\.(html|m?js|ts|svg)$/.test(name))
+  .map((name) => name.replaceAll("\\", "/"))
+  .sort();
+const listed = await bundle("listed");
+
+/** @param {(name: string) => string} address JavaScript for the address of a file */
+const withList = (address) =>
+  `const ringsideFiles = {\n${fetched.map((name) => `"${name}": ${address(name)},\n`).join("")}};\n${listed}`;
+
+// Bundlers find files by just this form. On a server there is no element to define.
+write("ringside.mjs", `if (globalThis.customElements) {\n${withList((name) => `new URL("./${name}", import.meta.url)`)}}\n`);
+
+/** @param {string} name */
+const inline = (name, type = "application/octet-stream") => `data:${type};base64,${readFileSync(join(site, name), "base64")}`;
+write(
+  "ringside-offline.html",
+  read(join(site, "index.html"))
+    .replace(/<link rel="preload"[^>]*>\s*/g, "")
+    .replace('"icon.svg"', `"${inline("icon.svg", "image/svg+xml")}"`)
+    .replace(/<script src="ringside.js"[^>]*>/, () => `<script type="module">${withList((name) => `"${inline(name)}"`)}`),
+);

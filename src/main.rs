@@ -1,15 +1,18 @@
 //! `ringside`, the runner: plays scripts without a browser.
 
+mod runner;
+
 use std::io::{self, Write};
 use std::ops::Range;
 use std::panic::AssertUnwindSafe;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::{Parser, value_parser};
 use ringside::session::{Lane, Output, Session, Trial};
 use ringside::shell::LocalFiles;
+use runner::{Check, read};
 
 /// Events between printings, so that a long script shows its results as they come.
 const BUDGET: u64 = 10_000;
@@ -30,13 +33,8 @@ enum Command {
         #[arg(long)]
         digest: bool,
     },
-    /// Run scripts on many seeds and report their failures. Exits with 0 only if all pass.
-    Check {
-        #[arg(required = true)]
-        files: Vec<PathBuf>,
-        #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
-        seeds: u64,
-    },
+    /// Run scripts, and the embeds and runnable blocks of pages, on many seeds. Exits with 0 only if all pass.
+    Check(Check),
     /// Run random fault histories past the checkers, and print a script for the first that fails.
     Sweep {
         #[arg(long, value_parser = value_parser!(u64).range(1..))]
@@ -45,11 +43,6 @@ enum Command {
         #[arg(long, default_value_t = 1)]
         from: u64,
     },
-}
-
-fn read(file: &Path) -> io::Result<String> {
-    let text = if file == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(file) };
-    text.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", file.display())))
 }
 
 fn print(output: &Output, json: bool, out: &mut impl Write) -> io::Result<()> {
@@ -87,26 +80,6 @@ fn run(script: &str, seed: u64, json: bool, digest: bool) -> io::Result<bool> {
     Ok(session.shell().failures().is_empty())
 }
 
-/// Tells whether every script passed on every seed.
-fn check(files: &[PathBuf], seeds: u64) -> io::Result<bool> {
-    let (mut failed, mut out) = (0, io::stdout().lock());
-    for file in files {
-        let script = read(file)?;
-        let failing = (1..=seeds).find_map(|seed| {
-            let mut session = Session::new(seed).without_snapshots().with_files(Rc::new(LocalFiles));
-            session.exec(&script);
-            (!session.shell().failures().is_empty()).then_some((seed, session))
-        });
-        let Some((seed, session)) = failing else { continue };
-        failed += 1;
-        for record in session.shell().failures() {
-            writeln!(out, "{}:{}: seed {seed}: {}", file.display(), record.line, record.text)?;
-        }
-    }
-    writeln!(out, "{} passed, {failed} failed", files.len() - failed)?;
-    Ok(failed == 0)
-}
-
 /// Tells whether every trial passed.
 fn sweep(seeds: Range<u64>) -> io::Result<bool> {
     let (mut passed, mut failed, mut statements, mut allowed, mut partial, mut undecided) = (0, 0, 0, 0, 0, 0);
@@ -137,7 +110,7 @@ fn sweep(seeds: Range<u64>) -> io::Result<bool> {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run { file, seed, json, digest } => read(&file).and_then(|script| run(&script, seed, json, digest)),
-        Command::Check { files, seeds } => check(&files, seeds),
+        Command::Check(check) => check.run(),
         Command::Sweep { seeds, from } => sweep(from..from.saturating_add(seeds)),
     };
     match result {

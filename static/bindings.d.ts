@@ -10,6 +10,8 @@ interface Host {
   fail(message: string): void;
   /** Fetches one of Ringside's `own` files, or an address that the page's author gave. The answer goes to `receive`. */
   fetch(address: string, own: boolean): void;
+  /** Dispatches an event on the element. */
+  announce(name: string, json: string): void;
   /** Offers a file as a download. */
   save(name: string, text: string): void;
   toggleTheme(): void;
@@ -25,6 +27,7 @@ interface Cluster {
   /** Takes the text of a file that was asked for, or the reason why there is none. */
   receive(address: string, own: boolean, ok: boolean, text: string): void;
   play(playing: boolean): void;
+  next(): void;
   reset(): void;
   /** Reads the theme's colours again. */
   restyle(calm: boolean): void;
@@ -40,6 +43,9 @@ interface Bindings {
   /** `options` has the element's attributes and its `script`. src/view/options.rs reads them. */
   Cluster: new (root: HTMLElement, host: Host, options: Record<string, string>) => Cluster;
 }
+
+/** Each of Ringside's files by name, which scripts/bundle.mjs puts before static/loader/listed.js. */
+declare const ringsideFiles: Record<string, string | URL>;
 
 /** wasm-bindgen's glue, which scripts/bundle.mjs wraps in a function. */
 declare module "ringside-glue" {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 12] =
-    ["model", "ring", "storage", "gossip", "cql", "node", "sim", "check", "shell", "session", "view", "ui"];
+const LAYERS: [&str; 13] =
+    ["model", "ring", "storage", "gossip", "cql", "node", "sim", "check", "shell", "session", "view", "ui", "runner"];
 const WEB_CRATES: [&str; 5] = ["yew", "web_sys", "js_sys", "wasm_bindgen", "gloo"];
 
 fn entries(directory: &Path) -> Vec<PathBuf> {

@@ -92,6 +92,11 @@ impl Session {
         id
     }
 
+    /// The id that the next script to be submitted will get.
+    pub fn next_job(&self) -> JobId {
+        JobId(self.jobs_submitted + 1)
+    }
+
     pub fn is_running(&self, job: JobId) -> bool {
         self.jobs.iter().any(|other| other.id == job && !other.ended)
     }

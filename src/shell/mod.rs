@@ -15,6 +15,7 @@ mod nodetool;
 mod record;
 mod script;
 mod sstabledump;
+mod steps;
 mod task;
 mod words;
 mod workloads;
@@ -28,6 +29,7 @@ pub use files::LocalFiles;
 pub use files::{Files, MemoryFiles};
 pub use record::{Failure, Record};
 pub use script::{Script, Statement, is_unfinished};
+pub use steps::{ScriptStep, split_steps};
 pub use task::{Next, Task};
 
 use crate::check::History;

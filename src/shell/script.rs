@@ -104,6 +104,17 @@ pub fn is_unfinished(text: &str) -> bool {
     Script::new(text).last().is_some_and(|statement| statement.unfinished)
 }
 
+/// Where the comments between statements are.
+pub(super) fn comments(text: &str) -> Vec<Range<usize>> {
+    let (mut script, mut found) = (Script::new(text), Vec::new());
+    loop {
+        script.skip_blank(&mut |range| found.push(range));
+        if script.own_next().is_none() {
+            return found;
+        }
+    }
+}
+
 /// The length of the comment that `text` starts with, if it does.
 pub(super) fn comment_length(text: &str) -> Option<usize> {
     match text.as_bytes() {
@@ -294,14 +305,13 @@ impl Script {
         self.position += length;
     }
 
-    fn skip_blank(&mut self) {
+    fn skip_blank(&mut self, on_comment: &mut dyn FnMut(Range<usize>)) {
         loop {
             self.advance(self.rest().len() - self.rest().trim_start_matches(|c| is_blank(c) || c == ';').len());
             self.notice_hash();
             let rest = self.rest();
-            let Some(length) =
-                comment_length(rest).or_else(|| prompt_length(rest)).or_else(|| shell_prefix_length(rest))
-            else {
+            let comment = comment_length(rest).inspect(|length| on_comment(self.position..self.position + length));
+            let Some(length) = comment.or_else(|| prompt_length(rest)).or_else(|| shell_prefix_length(rest)) else {
                 return;
             };
             self.advance(length);
@@ -315,7 +325,7 @@ impl Script {
     }
 
     fn own_next(&mut self) -> Option<Statement> {
-        self.skip_blank();
+        self.skip_blank(&mut drop);
         let (rest, line) = (Some(self.rest()).filter(|rest| !rest.is_empty())?, self.line);
         let (command, verb) = command_of(rest);
         let ending = match command.or(verb) {

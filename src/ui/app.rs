@@ -49,6 +49,7 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                         <div class="tools last">{ square("", icons::THEME, t!("Switch theme"), toggle.clone()) }</div>
                     }
                     { act.part(toolbar) }
+                    { page.node_bar.as_ref().map(|bar| act.part(bar)) }
                 </div>
             }
             <div class="column">
@@ -59,6 +60,7 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                     }
                     { act.part(&page.caption) }
                 </section>
+                { page.step.as_ref().map(|step| act.part(step)) }
                 { act.part(&page.transport) }
             </div>
             <div class="column">

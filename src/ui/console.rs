@@ -8,7 +8,7 @@ use web_sys::{FileList, HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::controls::{Act, Render, icons, square, text};
-use crate::shell::{Style, highlight, is_unfinished};
+use crate::shell::{Record, Style, highlight, is_unfinished};
 use crate::view::{Exchange, Intent, Transcript};
 
 /// The most of one statement or result that is laid out.
@@ -200,7 +200,7 @@ pub fn accept(files: &FileList, act: &Act, intent: fn(String, String) -> Intent)
     }
 }
 
-fn coloured(script: &str) -> Html {
+pub(super) fn coloured(script: &str) -> Html {
     if script.len() > LONGEST_COLOURED {
         return script.to_string().into();
     }
@@ -221,13 +221,17 @@ fn limited(text: &str) -> String {
     }
 }
 
+pub(super) fn printed(record: &Record) -> Html {
+    text("pre", if record.ok { "printed" } else { "bad" }, &limited(&record.text))
+}
+
 impl Render for Exchange {
     fn render(&self, _: &Act) -> Html {
-        let result = self.record.as_ref().filter(|record| !record.text.is_empty());
+        let result = self.record.as_deref().filter(|record| !record.text.is_empty());
         html! {
             <>
                 <pre class="said">{ coloured(&limited(&self.input)) }{ self.running.then(|| text("span", "quiet", " …")) }</pre>
-                { result.map(|record| text("pre", if record.ok { "printed" } else { "bad" }, &limited(&record.text))) }
+                { result.map(printed) }
             </>
         }
     }

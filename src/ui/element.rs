@@ -36,6 +36,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn fail(this: &Host, message: &str);
     #[wasm_bindgen(method)]
+    fn announce(this: &Host, name: &str, json: &str);
+    #[wasm_bindgen(method)]
     fn fetch(this: &Host, address: &str, own: bool);
     #[wasm_bindgen(method)]
     fn save(this: &Host, name: &str, text: &str);
@@ -196,6 +198,11 @@ impl Cluster {
         self.services.act.0.emit(Intent::Play(playing));
     }
 
+    #[wasm_bindgen(js_name = next)]
+    pub fn next_step(&mut self) {
+        self.services.act.0.emit(Intent::NextStep);
+    }
+
     pub fn reset(&mut self) {
         self.services.act.0.emit(Intent::Reset(None));
     }
@@ -244,7 +251,7 @@ impl Cluster {
         self.hand_over();
     }
 
-    /// Gives the loader the script that has been run, the files that COPY wrote, and the addresses of those wanted.
+    /// Gives the loader the events, the script that has been run, the files that COPY wrote, and the addresses of those wanted.
     fn hand_over(&mut self) {
         for address in self.player.take_wanted() {
             let (Address::Own(name) | Address::Authors(name)) = &address;
@@ -252,6 +259,9 @@ impl Cluster {
             self.fetching += 1;
         }
         self.player.keep(false);
+        for announcement in self.player.take_announcements() {
+            self.host.announce(announcement.name(), &serde_json::to_string(&announcement).unwrap_or_default());
+        }
         self.player.take_journal().iter().for_each(|(text, fresh)| self.host.record(text, *fresh));
         self.player.files.take_written().iter().for_each(|(name, text)| self.host.save(name, text));
     }

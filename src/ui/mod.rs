@@ -6,6 +6,7 @@ mod console;
 mod controls;
 mod dialog;
 mod element;
+mod figure;
 mod inspector;
 mod panels;
 mod share;

@@ -53,6 +53,7 @@ impl Player {
             Intent::Read => self.request(Sample::Read),
             Intent::Remove => self.click(self.removal()),
             Intent::Reset(script) => self.reset(script),
+            Intent::NextStep => self.next_step(),
             Intent::Cancel => self.cancel(),
             Intent::Complete(before, after) => self.complete(before, after),
             Intent::File(_, text) if Recording::is_one(&text) => self.open_file(text),

@@ -18,6 +18,8 @@ pub enum Intent {
     Remove,
     /// Starts again with this script, or with the first one for `None`.
     Reset(Option<String>),
+    /// Plays the next step of the script, or hurries the one under way.
+    NextStep,
     /// Gives up the statements that are waiting or under way.
     Cancel,
     /// Completes the word between the console's text before the cursor and after it.

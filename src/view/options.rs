@@ -1,5 +1,6 @@
 //! What an element was asked to be: its attributes and its script.
 
+use super::commands::{OPENING, scene};
 use super::page::Views;
 use super::player::Player;
 use crate::model::{Error, Result};
@@ -32,6 +33,15 @@ impl Options {
             afresh: option("afresh").is_some(),
         })
     }
+
+    /// All that the element would run, with the opening scene where it stands in for a script.
+    pub fn whole_script(&self) -> String {
+        script_or_scene(&self.script, self.views.full)
+    }
+}
+
+pub(super) fn script_or_scene(script: &str, full: bool) -> String {
+    if full && script.trim().is_empty() { scene(OPENING) } else { script.into() }
 }
 
 impl Player {

@@ -6,6 +6,7 @@ use super::beliefs::Beliefs;
 use super::caption::Caption;
 use super::chronicle::{History, Milestones, thousandths};
 use super::dialog::Dialog;
+use super::figure::NodeBar;
 use super::inspector::Inspector;
 use super::intent::{Menu, MenuId, Tab};
 use super::layout::Seat;
@@ -16,6 +17,7 @@ use super::sequence::Sequence;
 use super::status::State;
 use super::transcript::Transcript;
 use super::versions::Versions;
+use super::walkthrough::StepCard;
 use super::words::{self, clipped, clock};
 use crate::model::{Error, NodeId, Result, Span, Time};
 use crate::ring::Verdict;
@@ -25,9 +27,9 @@ use crate::ring::Verdict;
 pub struct Views {
     pub full: bool,
     ring: bool,
-    storage: bool,
+    pub(super) storage: bool,
     console: bool,
-    panels: Vec<Tab>,
+    pub(super) panels: Vec<Tab>,
 }
 
 impl Views {
@@ -59,6 +61,8 @@ impl Views {
 pub struct Page {
     pub full: bool,
     pub toolbar: Option<Rc<Toolbar>>,
+    pub node_bar: Option<Rc<NodeBar>>,
+    pub step: Option<Rc<StepCard>>,
     pub stage: Option<(Rc<Seats>, Rc<Notes>)>,
     pub caption: Rc<Caption>,
     pub transport: Rc<Transport>,
@@ -143,7 +147,9 @@ impl Player {
         let has_figure = has_ring || views.storage || !views.panels.is_empty();
         Page {
             full: views.full,
-            toolbar: (has_ring || has_figure && self.focus.table.is_some()).then(|| Rc::new(self.toolbar(views))),
+            toolbar: has_figure.then(|| Rc::new(self.toolbar(views))),
+            node_bar: self.node_bar(views).map(Rc::new),
+            step: self.run.walkthrough.card().map(Rc::new),
             stage: has_ring.then(|| (Rc::new(self.seats()), Rc::new(self.notes()))),
             caption: Rc::new(self.caption(views)),
             transport: Rc::new(self.transport()),

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::beliefs::Samples;
 use super::caption::Caption;
 use super::chronicle::{Chronicle, Kind};
-use super::commands::{OPENING, scene};
 use super::dialog::DialogId;
 use super::fetch::Address;
 use super::focus::Focus;
@@ -13,6 +12,7 @@ use super::intent::{MenuId, Tab};
 use super::keeping::Keeper;
 use super::motion::Marks;
 use super::narration::{self, Narrator};
+use super::options::script_or_scene;
 use super::pace::Pace;
 use super::shape::Point;
 use super::sharing::{Outlook, Share};
@@ -21,12 +21,13 @@ use super::trace::Trace;
 use super::transcript::Transcript;
 use super::undo::{Past, Pasts};
 use super::versions::Remains;
+use super::walkthrough::{Announcement, Walkthrough};
 use super::words::{Tone, clipped};
 use crate::check::Report;
 use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Ticket, Time};
 use crate::node::{NodeEvent, ReplicaPlan};
 use crate::session::{JobId, Lane, Output, Recording, Session};
-use crate::shell::{MemoryFiles, Record, Script, is_declaration};
+use crate::shell::{MemoryFiles, Record, Script, is_declaration, split_steps};
 use crate::sim::{Event, Fact, World};
 
 /// Events between looks at the clock and the facts.
@@ -44,6 +45,7 @@ pub(super) struct Run {
     pub session: Session,
     pub chronicle: Chronicle,
     pub transcript: Rc<Transcript>,
+    pub walkthrough: Walkthrough,
     /// How many of the session's actions have been narrated.
     pub narrated: usize,
 }
@@ -91,6 +93,7 @@ pub struct Player {
     pub(super) steps: Vec<Time>,
     /// The files that the element has yet to ask for.
     pub(super) wanted: Vec<Address>,
+    pub(super) announcements: Vec<Announcement>,
     first_script: String,
     seed: u64,
     /// Script text that the element has yet to copy, and whether it begins a new run.
@@ -100,14 +103,20 @@ pub struct Player {
 impl Player {
     /// The script is the set-up, which [`Player::work`] runs. Without one, `full` chooses the opening scene.
     pub fn new(script: &str, seed: u64, full: bool) -> Player {
-        let script = if full && script.trim().is_empty() { scene(OPENING) } else { script.into() };
-        Player::with_files(script, seed, Rc::default())
+        Player::with_files(script_or_scene(script, full), seed, Rc::default())
     }
 
     fn with_files(script: String, seed: u64, files: Rc<MemoryFiles>) -> Player {
         let (chronicle, transcript) = Default::default();
+        let (setup, steps) = split_steps(&script);
         let mut player = Player {
-            run: Run { session: Session::new(seed).with_files(files.clone()), chronicle, transcript, narrated: 0 },
+            run: Run {
+                session: Session::new(seed).with_files(files.clone()),
+                chronicle,
+                transcript,
+                walkthrough: Walkthrough::new(steps),
+                narrated: 0,
+            },
             files,
             pasts: Pasts::default(),
             undoable: None,
@@ -135,13 +144,14 @@ impl Player {
             unpaced: None,
             steps: Vec::new(),
             wanted: Vec::new(),
+            announcements: Vec::new(),
             first_script: script.clone(),
             seed,
             journal: Vec::new(),
         };
         match Recording::is_one(&script).then(|| Recording::parse(&script)) {
             Some(Ok(recording)) => player.replay(Rc::new(recording)),
-            _ => player.set_up(&mut |session| session.submit(&script, Lane::Queue), &script, None),
+            _ => player.set_up(&mut |session| session.submit(setup, Lane::Queue), setup, None),
         }
         player
     }
@@ -309,6 +319,7 @@ impl Player {
         if self.jobs.extract_if(.., |(job, _)| !session.is_running(*job)).count() > 0 && self.run.transcript.is_busy() {
             Rc::make_mut(&mut self.run.transcript).abandon(&|job| session.has_job(job));
         }
+        self.walk_on();
     }
 
     /// Counts what the visitor has run, and makes it undoable once it does more than look.
@@ -327,6 +338,7 @@ impl Player {
     fn print(&mut self, output: &Output) {
         Rc::make_mut(&mut self.run.transcript).take(output);
         let Output::Finished(job, record) = output else { return };
+        self.announce(*job, record);
         if let Some((_, records)) = self.unpaced.as_mut().filter(|(unpaced, _)| unpaced == job) {
             records.push(record.clone());
         }

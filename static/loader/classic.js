@@ -1,8 +1,5 @@
 // The entry of ringside.js, a classic script that finds its other files beside itself.
-import { RingsideCluster } from "./element.js";
-import { findFilesWith } from "./files.js";
+import { install } from "./install.js";
 
 const base = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src || document.baseURI;
-findFilesWith((name) => new URL(name, base));
-
-if (!customElements.get("ringside-cluster")) customElements.define("ringside-cluster", RingsideCluster);
+install((name) => new URL(name, base));

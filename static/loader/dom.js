@@ -26,3 +26,20 @@ export function nextTask() {
   port2.postMessage(null);
   return new Promise((resolve) => (port1.onmessage = resolve)).then(() => port1.close());
 }
+
+/**
+ * Keeps the keys pressed in a shadow root from the page. Documentation sites turn pages and open search on single keys.
+ * @param {ShadowRoot} shadow
+ */
+export function keepKeys(shadow) {
+  for (const type of ["keydown", "keyup", "keypress"]) shadow.addEventListener(type, (event) => event.stopPropagation());
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ * @param {unknown} detail
+ */
+export function announce(element, name, detail) {
+  element.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+}

@@ -1,5 +1,7 @@
 // <ringside-cluster>: loads an instance, schedules its frames and contains its traps. The rest is Rust.
-import { create, nextTask, styleSheet } from "./dom.js";
+import { inlineScript, pageParsed } from "./code.js";
+import { announce, create, keepKeys, nextTask, styleSheet } from "./dom.js";
+import { planFigure } from "./figure.js";
 import { appAddress, download, ownFile, shared } from "./files.js";
 import { failureNotice, placeholder, waitingNotice } from "./notice.js";
 import { hostTheme, reducedMotion, watchTheme } from "./theme.js";
@@ -9,8 +11,11 @@ const THEME_KEY = "ringside-theme";
 
 const loadStyles = shared(async () => styleSheet(await (await ownFile("ringside.css")).text()));
 
+/** @typedef {import("../ringside.js").RingsideCluster} Declared */
+
+/** @implements {Declared} */
 export class RingsideCluster extends HTMLElement {
-  static observedAttributes = ["theme"];
+  static observedAttributes = ["theme", "view", "controls"];
 
   #shadow = this.attachShadow({ mode: "open" });
   #root = create("div", { className: "ringside" });
@@ -30,6 +35,11 @@ export class RingsideCluster extends HTMLElement {
   /** A load has begun and not ended. If it was a link or a kept run that trapped, the next must leave that alone. */
   #afresh = false;
   #visible = false;
+  /** Whether the set-up has run. */
+  #started = false;
+  /** The script that the element was loaded with. @type {string | undefined} */
+  #script;
+  #sizes = new CSSStyleSheet();
   /** @type {boolean | undefined} */
   #playing;
 
@@ -39,27 +49,30 @@ export class RingsideCluster extends HTMLElement {
   };
   #keep = () => this.#call((cluster) => cluster.keep());
   #unwatchTheme = () => {};
-  #viewWatch = new IntersectionObserver(
-    (entries) => {
-      this.#visible = entries.at(-1)?.isIntersecting ?? false;
-      // A failure is shown inside the element.
-      if (this.#visible) this.ready.then(() => this.#wake()).catch(() => {});
-    },
-    { rootMargin: "100px" },
-  );
+  /** The parser adds an element's script after it has connected the element. */
+  #textWatch = new MutationObserver(() => this.#plan());
+  // A failure is shown inside the element.
+  #nearWatch = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && this.ready.catch(() => {}), {
+    rootMargin: "300px",
+  });
+  #viewWatch = new IntersectionObserver((entries) => {
+    this.#visible = entries.at(-1)?.isIntersecting ?? false;
+    this.#wake();
+  });
 
   constructor() {
     super();
-    this.#shadow.adoptedStyleSheets = [placeholder];
+    this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes];
     this.#shadow.append(waitingNotice());
-    // Documentation sites turn pages and open search boxes on single keys.
-    for (const type of ["keydown", "keyup", "keypress"]) {
-      this.#shadow.addEventListener(type, (event) => event.stopPropagation());
-    }
+    keepKeys(this.#shadow);
+    // styles/figure.css tells in this way that a colour has changed.
+    this.#shadow.addEventListener("transitionend", (event) => event.target === this.#root && this.#restyle());
   }
 
   connectedCallback() {
-    this.#viewWatch.observe(this);
+    this.#plan();
+    this.#textWatch.observe(this, { childList: true, characterData: true, subtree: true });
+    for (const watch of [this.#nearWatch, this.#viewWatch]) watch.observe(this);
     this.#unwatchTheme = watchTheme(this.#restyle);
     if (this.hasAttribute("app")) document.addEventListener("visibilitychange", this.#keep);
     const theme = this.#storage()?.getItem(THEME_KEY);
@@ -70,13 +83,15 @@ export class RingsideCluster extends HTMLElement {
   // Nothing else refers to the instance, so it is freed with the element, and survives a move.
   disconnectedCallback() {
     this.#visible = false;
-    this.#viewWatch.disconnect();
+    for (const watch of [this.#textWatch, this.#nearWatch, this.#viewWatch]) watch.disconnect();
     this.#unwatchTheme();
     document.removeEventListener("visibilitychange", this.#keep);
   }
 
-  attributeChangedCallback() {
-    this.#restyle();
+  /** @param {string} name */
+  attributeChangedCallback(name) {
+    if (name === "theme") this.#restyle();
+    else if (name === "controls" || !this.#cluster) this.#plan();
   }
 
   /** Resolves once the cluster is on screen. Reading it loads an element that is still out of view. */
@@ -87,7 +102,7 @@ export class RingsideCluster extends HTMLElement {
   /**
    * Runs statements without pacing, after any that were given before.
    * @param {string} text
-   * @returns {Promise<object[]>} the records that `ringside run --json` would print
+   * @returns {Promise<import("../ringside.js").RingsideRecord[]>} the records that `ringside run --json` would print
    */
   exec(text) {
     const records = this.#queue.then(async () => {
@@ -122,6 +137,10 @@ export class RingsideCluster extends HTMLElement {
     this.#call((cluster) => cluster.play(false));
   }
 
+  next() {
+    this.ready.then(() => this.#call((cluster) => cluster.next())).catch(() => {});
+  }
+
   /** Starts the element's script again. After a failure it does so in a new instance. */
   reset() {
     if (!this.#failure) return this.#call((cluster) => cluster.reset());
@@ -129,26 +148,40 @@ export class RingsideCluster extends HTMLElement {
     this.ready.catch(() => {});
   }
 
+  #plan() {
+    const script = inlineScript(this);
+    this.#sizes.replaceSync(planFigure(this, script).sizes);
+    // A script from `src` comes too late to change the height, but not the controls.
+    const { controls } = planFigure(this, this.#script ?? script);
+    if (controls === undefined) delete this.#root.dataset.controls;
+    else this.#root.dataset.controls = controls;
+  }
+
   async #load() {
+    this.#started = false;
     try {
       const source = this.getAttribute("src");
       const [bindings, styles, fetched] = await Promise.all([
         instantiate(),
         loadStyles(),
         source === null ? undefined : download(source).then((response) => response.text()),
+        pageParsed(),
       ]);
-      const script = fetched ?? (this.querySelector("script") ?? this).textContent ?? "";
+      const script = (this.#script = fetched ?? inlineScript(this));
       const options = { ...Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value])), script };
       Object.assign(options, { home: appAddress(this.hasAttribute("app")) }, this.#afresh && { afresh: "" });
       this.#afresh = true;
       this.#root = create("div", { className: "ringside" });
-      this.#shadow.adoptedStyleSheets = [placeholder, styles];
+      this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes, styles];
+      this.#plan();
       this.#shadow.replaceChildren(this.#root);
       this.#cluster = new bindings.Cluster(this.#root, this.#host(), options);
       this.#restyle();
       this.#call((cluster) => cluster.play(this.#playing ?? this.getAttribute("autoplay") !== "false"));
       // The element's own script comes first, as one batch of work.
       await this.#work();
+      this.#started = true;
+      this.#wake();
       this.#afresh = false;
     } catch (error) {
       this.#fail("Ringside could not start.", error);
@@ -192,8 +225,12 @@ export class RingsideCluster extends HTMLElement {
       wake: () => this.#wake(),
       record: (text, fresh) => void (fresh ? (this.#log = [text]) : this.#log.push(text)),
       fail: (message) => this.#trapped(message),
+      // Later, because a listener may call back into the instance.
+      announce: (name, json) => queueMicrotask(() => announce(this, name, JSON.parse(json))),
       fetch: (address, own) => this.#fetch(address, own),
       save: (name, text) => {
+        // Opening a page must not start a download.
+        if (!this.#started) return;
         const link = create("a", { download: name, href: URL.createObjectURL(new Blob([text])) });
         link.click();
         URL.revokeObjectURL(link.href);
@@ -217,7 +254,7 @@ export class RingsideCluster extends HTMLElement {
   }
 
   #wake() {
-    if (this.#frame || !this.#visible) return;
+    if (this.#frame || !this.#visible || !this.#cluster) return;
     this.#frame = requestAnimationFrame((time) => {
       this.#frame = 0;
       if (this.#visible && this.#call((cluster) => cluster.frame(time))) this.#wake();
@@ -251,7 +288,7 @@ export class RingsideCluster extends HTMLElement {
     if (this.#failure) return;
     this.#cluster = undefined;
     this.#failure = new Error(`${headline} ${cause}`);
-    this.#shadow.adoptedStyleSheets = [placeholder];
+    this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes];
     this.#shadow.replaceChildren(failureNotice(headline, cause, this.#log.join("\n"), () => this.reset()));
   }
 }

@@ -24,11 +24,17 @@ export async function download(address, name = String(address)) {
 }
 
 /**
- * One of Ringside's own files. The name may come from a stranger's link, so it cannot lead out of the folder.
+ * A name may come from a stranger's link, so it must not lead out of Ringside's folder.
+ * @param {string} name
+ */
+export const isOwnName = (name) => /^([\w-]+\/)*\w[\w.-]*$/.test(name);
+
+/**
+ * One of Ringside's own files.
  * @param {string} name such as `lang/zh.json`
  */
 export async function ownFile(name) {
-  const address = /^([\w-]+\/)*\w[\w.-]*$/.test(name) && locate(name);
+  const address = isOwnName(name) && locate(name);
   if (!address) throw new Error(`Ringside has no file ${name}`);
   return download(address, name);
 }

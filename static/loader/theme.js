@@ -1,7 +1,7 @@
 // Follows the host page's theme, and the visitor's wish for less motion.
 
 /** Where site generators mark their theme, on `html` or `body`. */
-const MARKS = ["class", "data-theme", "data-md-color-scheme"];
+const MARKS = ["class", "data-theme", "data-md-color-scheme", "data-bs-theme"];
 const DARK = ["dark", "slate", "navy", "coal", "ayu"];
 const LIGHT = ["light", "default", "rust"];
 

@@ -6,6 +6,7 @@ mod determinism;
 mod gossip;
 mod judging;
 mod membership;
+mod pages;
 mod recordings;
 mod runner;
 mod scripts;

@@ -1,0 +1,52 @@
+// Which controls a figure has, and how tall it is. Both follow from its markup alone, so its place in the page is
+// right before anything has loaded; the views then share out that height. See placeholder.css and styles/figure.css.
+
+/** The height that each view asks for, in pixels. The ring's depends on its width. @type {Record<string, number>} */
+const VIEWS = { ring: 0, request: 236, replicas: 220, storage: 290, console: 300, hashlab: 640 };
+const PANEL = 290;
+const STEPS = 164;
+const ROW = 47;
+const CAPTION = 58;
+
+/** Each group of controls, and the views that have it unless the author chooses. */
+const CONTROLS = {
+  add: ["ring"],
+  nodes: ["ring", "storage", "gossip"],
+  requests: ["ring", "request", "replicas", "storage"],
+  prompt: ["console"],
+};
+
+/** @param {string | null} text */
+const words = (text) => text?.toLowerCase().match(/[^ ,]+/g) ?? [];
+
+/**
+ * @param {Element} element
+ * @param {string} script
+ */
+export function planFigure(element, script) {
+  const views = [...new Set(words(element.getAttribute("view")))];
+  const full = views.length === 0 || views.includes("full");
+  const hasSteps = /^\s*-- @step\s+\S/m.test(script);
+  const pictures = views.filter((view) => view !== "console" && view !== "hashlab");
+
+  const usual = Object.entries(CONTROLS).filter(([, where]) => where.some((view) => views.includes(view)));
+  // Steps are the reader's way through a story, which other controls would spoil.
+  const defaults = [
+    ...usual.map(([name]) => name).filter((name) => !hasSteps || name === "prompt"),
+    ...(pictures.length > 0 ? ["caption", "legend", "time"] : []),
+    ...(views.includes("console") && element.getAttribute("autoplay") === "false" ? ["time"] : []),
+  ];
+  const controls = element.hasAttribute("controls") ? words(element.getAttribute("controls")) : defaults;
+  const shown = element.getAttribute("controls") === "" ? [...Object.keys(CONTROLS), "caption", "legend", "time"] : controls;
+  const has = (/** @type {string} */ name) => Number(shown.includes(name));
+
+  const rows = (pictures.length > 0 ? (has("add") | has("nodes")) + has("requests") : 0) + has("time");
+  const bodies = views.reduce((sum, view) => sum + (VIEWS[view] ?? PANEL), 0);
+  const fixed = bodies + rows * ROW + has("caption") * CAPTION + Number(hasSteps) * STEPS + 2;
+  return {
+    /** The whole app has them all. */
+    controls: full ? undefined : shown.join(" "),
+    /** What placeholder.css makes a height of. */
+    sizes: `:host{--full:${Number(full)};--ring:${Number(views.includes("ring"))};--fixed:${fixed}px}`,
+  };
+}
