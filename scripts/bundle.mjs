@@ -3,6 +3,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, transform } from "esbuild";
+import { writeCatalogues } from "./catalogue.mjs";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "dist";
 
@@ -53,6 +54,7 @@ write("ringside.css", await minifyStyles(styles.join("\n")));
 for (const folder of ["lessons", "lang"].filter((folder) => existsSync(`static/${folder}`))) {
   cpSync(`static/${folder}`, join(site, folder), { recursive: true });
 }
+writeCatalogues(site);
 
 /** Whatever the loader may fetch: all but the pages and the scripts. */
 const fetched = readdirSync(site, { recursive: true, encoding: "utf8" })

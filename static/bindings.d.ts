@@ -29,6 +29,8 @@ interface Cluster {
   play(playing: boolean): void;
   next(): void;
   reset(): void;
+  /** Changes to `en` or `zh`. */
+  speak(language: string): void;
   /** Reads the theme's colours again. */
   restyle(calm: boolean): void;
   digest(): string;

@@ -5,6 +5,7 @@
 
 mod allocation;
 mod balance;
+pub mod lab;
 mod map;
 mod partitioner;
 

@@ -6,15 +6,16 @@ use std::rc::Rc;
 
 use clap::{Args, value_parser};
 use ringside::session::Session;
+use ringside::session::lesson::{Lesson, Mistake};
 use ringside::shell::{LocalFiles, Script};
-use ringside::view::Options;
+use ringside::view::{Options, check_lesson};
 
 use super::html::{Embed, Excerpt, Page};
 use super::{markdown, read};
 
 #[derive(Args)]
 pub struct Check {
-    /// Scripts, or Markdown and HTML files with embeds and runnable blocks
+    /// Scripts, lessons, or Markdown and HTML files with embeds and runnable blocks
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// How many seeds to try, from 1 or from an embed's own
@@ -64,6 +65,10 @@ impl Check {
         let text = read(file)?;
         let document = || text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         Ok(match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("md" | "markdown") if Lesson::is_lesson(&text) => Some(match Lesson::parse(&text) {
+                Ok(lesson) => self.lesson(file, &Rc::new(lesson), 1),
+                Err(mistake) => vec![complaint(file, mistake.line as usize, &mistake.message)],
+            }),
             Some("md" | "markdown" | "mdx") => self.markdown(file, &document()),
             Some("html" | "htm") => self.page(file, &Page::read(&document())),
             _ => self.script(file, text),
@@ -74,6 +79,21 @@ impl Check {
         Script::new(&text).next()?;
         let sources = [(file.into(), Excerpt { text, lines: Vec::new() })];
         Some(self.trial(&sources, 1, |session| session.with_files(Rc::new(LocalFiles))))
+    }
+
+    /// The mistakes of the first seed with any.
+    fn lesson(&self, file: &Path, lesson: &Rc<Lesson>, first_seed: u64) -> Vec<String> {
+        let complaints = |seed: u64| -> Vec<String> {
+            let place =
+                |mistake: Mistake| complaint(file, mistake.line as usize, &format!("seed {seed}: {}", mistake.message));
+            check_lesson(lesson, seed).into_iter().map(place).collect()
+        };
+        self.first_failure(first_seed, complaints)
+    }
+
+    fn first_failure(&self, first_seed: u64, complaints: impl Fn(u64) -> Vec<String>) -> Vec<String> {
+        let mut runs = (0..self.seeds).map(|tried| complaints(first_seed.wrapping_add(tried)));
+        runs.find(|complaints| !complaints.is_empty()).unwrap_or_default()
     }
 
     fn markdown(&self, file: &Path, text: &str) -> Verdict {
@@ -117,6 +137,9 @@ impl Check {
         let option =
             |name: &str| if name == "script" { Some(&script.text) } else { embed.attributes.get(name) }.cloned();
         let options = Options::read(&option).map_err(|error| error.message.clone())?;
+        if let Some(lesson) = &options.authors_lesson {
+            return Ok(self.lesson(&place, lesson, options.seed));
+        }
         script.text = options.whole_script();
         sources.insert(0, (place, script));
         Ok(self.trial(&sources, options.seed, |session| session))
@@ -146,7 +169,6 @@ impl Check {
             }
             complaints
         };
-        let mut runs = (0..self.seeds).map(|tried| failures(first_seed.wrapping_add(tried)));
-        runs.find(|complaints| !complaints.is_empty()).unwrap_or_default()
+        self.first_failure(first_seed, failures)
     }
 }

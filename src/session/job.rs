@@ -44,6 +44,8 @@ pub(super) struct Job {
     pub replay: Option<Replay>,
     /// Its recording is over, and what was under way at the end goes on by itself.
     ended: bool,
+    /// It is to end with its script, without waiting for what that left in the background.
+    detached: bool,
     pub pending: Vec<Pending>,
     /// A `wait`.
     pub collecting: Option<Pending>,
@@ -88,13 +90,32 @@ impl Session {
     fn add_job(&mut self, script: Script, lane: Lane) -> JobId {
         self.jobs_submitted += 1;
         let id = JobId(self.jobs_submitted);
-        self.jobs.push(Job { id, lane, script, replay: None, ended: false, pending: Vec::new(), collecting: None });
+        self.jobs.push(Job {
+            id,
+            lane,
+            script,
+            replay: None,
+            ended: false,
+            detached: false,
+            pending: Vec::new(),
+            collecting: None,
+        });
         id
     }
 
     /// The id that the next script to be submitted will get.
     pub fn next_job(&self) -> JobId {
         JobId(self.jobs_submitted + 1)
+    }
+
+    /// Lets a job end while statements that it began with `&` go on.
+    pub fn detach(&mut self, job: JobId) {
+        self.jobs.iter_mut().filter(|other| other.id == job).for_each(|job| job.detached = true);
+    }
+
+    /// The job that was submitted last.
+    pub fn latest_job(&self) -> JobId {
+        JobId(self.jobs_submitted)
     }
 
     pub fn is_running(&self, job: JobId) -> bool {
@@ -168,6 +189,8 @@ impl Session {
                 replay.verdict(&self.world).unwrap_or_else(|error| self.complain(index, "@end", error));
             } else if job.pending.is_empty() {
                 self.jobs.remove(index);
+            } else if std::mem::take(&mut job.detached) {
+                (job.ended, job.lane) = (true, Lane::Now);
             } else {
                 continue;
             }

@@ -2,7 +2,9 @@
 
 mod job;
 mod journal;
+pub mod lesson;
 pub mod link;
+mod probe;
 mod recording;
 mod replay;
 mod rewind;
@@ -13,6 +15,7 @@ use std::rc::Rc;
 
 pub use job::{JobId, Lane, Output};
 pub use journal::Line;
+pub use probe::Probe;
 pub use recording::{ENGINE_REVISION, Recorded, Recording};
 pub use rewind::{Entry, Mark};
 pub use sweep::Trial;
@@ -131,12 +134,18 @@ impl Session {
 
     /// Plays until a job is done and no further, and tells whether it got there before `budget` ran out.
     pub fn hurry(&mut self, job: JobId, budget: &mut u64) -> bool {
+        self.advance_job(job, END_OF_TIME, budget)
+    }
+
+    /// The same, but stops at `until` if the job has not ended by then.
+    pub fn advance_job(&mut self, job: JobId, until: Time, budget: &mut u64) -> bool {
         loop {
             self.work_on_jobs(budget);
             if !self.is_running(job) || *budget == 0 {
                 return !self.is_running(job);
+            } else if self.run_slice(until, budget) && until < END_OF_TIME {
+                return false;
             }
-            self.run_slice(END_OF_TIME, budget);
         }
     }
 

@@ -87,7 +87,6 @@ impl Check<'_> {
 
 /// Reads a condition on the cluster.
 pub(super) fn condition(words: &mut Words) -> Result<Condition> {
-    let on = |words: &mut Words| words.keyword("on").then(|| words.require("a node", NodeId::parse)).transpose();
     if words.keyword("quiet") {
         return Ok(Condition::Quiet);
     } else if words.keyword("replicas") {
@@ -98,8 +97,18 @@ pub(super) fn condition(words: &mut Words) -> Result<Condition> {
         let (_, belief) = words.require("up, down, normal, joining, leaving, moving or gone", named)?;
         return Ok(Condition::Believed { subject, belief, observer: on(words)? });
     }
+    let (gauge, before) = (gauge(words)?, on(words)?);
+    let comparison = comparison(words, number)?;
+    Ok(Condition::Measured { gauge, node: before.or(on(words)?), comparison })
+}
+
+fn on(words: &mut Words) -> Result<Option<NodeId>> {
+    words.keyword("on").then(|| words.require("a node", NodeId::parse)).transpose()
+}
+
+fn gauge(words: &mut Words) -> Result<Gauge> {
     let gauges = ["nodes", "hints", "sstables", "memtable", "schemas", "owns", "succeeded", "failed"];
-    let gauge = match words.one_of(&gauges).map_or_else(|| words.require("a condition", Some), Ok)? {
+    Ok(match words.one_of(&gauges).map_or_else(|| words.require("a condition", Some), Ok)? {
         "nodes" => Gauge::Nodes,
         "hints" => Gauge::Hints,
         "sstables" => Gauge::SsTables,
@@ -109,10 +118,16 @@ pub(super) fn condition(words: &mut Words) -> Result<Condition> {
         "succeeded" => Gauge::Succeeded,
         "failed" => Gauge::Failed,
         word => return Err(words.misuse(&format!("'{word}' is not a condition."))),
-    };
-    let before = on(words)?;
-    let comparison = comparison(words, number)?;
-    Ok(Condition::Measured { gauge, node: before.or(on(words)?), comparison })
+    })
+}
+
+/// The count that a condition would compare, such as `hints on n1`.
+pub fn measure(name: &str, world: &World) -> std::result::Result<f64, String> {
+    let text = format!("expect {name}");
+    let words = &mut Words::after_command("expect", &text);
+    let mut read = || Ok::<_, Error>((gauge(words)?, on(words)?, words.finish()?));
+    let (gauge, node, ()) = read().map_err(|_| "there is no such figure")?;
+    gauge.read(world, node.map(|node| world.node(node).ok_or("that node is not running")).transpose()?)
 }
 
 /// `check` prints the anomalies so far, and fails only for one that breaks Cassandra's guarantees.

@@ -24,6 +24,7 @@ use std::rc::Rc;
 
 pub use assist::{Completion, Style, highlight};
 pub use cluster::{declare, is_declaration};
+pub use expect::measure;
 #[cfg(not(target_arch = "wasm32"))]
 pub use files::LocalFiles;
 pub use files::{Files, MemoryFiles};

@@ -106,7 +106,7 @@ impl Belief {
 }
 
 impl Gauge {
-    fn read(&self, world: &World, only: Option<&Node>) -> Result<f64, String> {
+    pub fn read(&self, world: &World, only: Option<&Node>) -> Result<f64, String> {
         let nodes = world.nodes().filter(|node| only.is_none_or(|only| only.id() == node.id()));
         let sum = |count: fn(&Node) -> usize| nodes.clone().map(count).sum::<usize>() as f64;
         Ok(match self {

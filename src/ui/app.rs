@@ -41,17 +41,23 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
     use_effect_with((), move |()| mounted.emit(()));
     use_effect_with((frame.clone(), has_dialog), |(frame, open)| dialog::set_open(frame, *open));
     html! {
-        <div class={classes!("app", page.full.then_some("full"))}>
-            if let Some(toolbar) = &page.toolbar {
+        <div class={classes!("app", page.full.then_some("full"), page.desk.classes())} lang={page.desk.language.tag()}>
+            if page.toolbar.is_some() || !page.desk.buttons.is_empty() {
                 <div class="top">
                     if let Some(toggle) = &services.toggle_theme {
                         { brand() }
-                        <div class="tools last">{ square("", icons::THEME, t!("Switch theme"), toggle.clone()) }</div>
+                        <div class="tools last">
+                            { act.language_switch(page.desk.language) }
+                            { square("", icons::THEME, t!("Switch theme"), toggle.clone()) }
+                        </div>
                     }
-                    { act.part(toolbar) }
+                    { page.desk.tools(act) }
+                    { page.toolbar.as_ref().map(|toolbar| act.part(toolbar)) }
                     { page.node_bar.as_ref().map(|bar| act.part(bar)) }
                 </div>
             }
+            { page.desk.card.as_ref().map(|card| act.part(card)) }
+            { page.desk.lab.as_ref().map(|lab| act.part(lab)) }
             <div class="column">
                 <section class="card theatre" aria-label={t!("Cluster")}>
                     if let Some((seats, notes)) = &page.stage {
@@ -67,7 +73,7 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                 <>{ for page.panels.iter().map(|panel| act.part(panel)) }</>
                 { page.inspector.as_ref().map(|inspector| act.part(inspector)) }
                 if let Some(transcript) = &page.console {
-                    <Console transcript={transcript.clone()} act={act.clone()} />
+                    <Console transcript={transcript.clone()} act={act.clone()} language={page.desk.language} />
                 }
             </div>
             if let Some(alert) = &page.alert {

@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use super::controls::{Act, Render, icons, square, text};
 use crate::shell::{Record, Style, highlight, is_unfinished};
+use crate::view::language::Language;
 use crate::view::{Exchange, Intent, Transcript};
 
 /// The most of one statement or result that is laid out.
@@ -19,6 +20,8 @@ const LONGEST_COLOURED: usize = 4_000;
 pub struct Props {
     pub transcript: Rc<Transcript>,
     pub act: Act,
+    /// Its labels change with this.
+    pub language: Language,
 }
 
 #[derive(Default)]
@@ -152,7 +155,7 @@ impl Component for Console {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (Props { transcript, act }, link) = (context.props(), context.link());
+        let (Props { transcript, act, .. }, link) = (context.props(), context.link());
         let exchange = |exchange: &Rc<Exchange>| html! { <div key={exchange.number}>{ act.part(exchange) }</div> };
         let choices = self.prompt.borrow().choices.clone();
         let (dropped, picked, picker) = (act.clone(), act.clone(), self.picker.clone());

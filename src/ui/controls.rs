@@ -8,6 +8,7 @@ use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use crate::model::NodeId;
+use crate::view::language::{self, Language};
 use crate::view::{Colour, Control, Intent, Item, Menu};
 
 /// Sends intents to the player.
@@ -24,11 +25,12 @@ struct PartProps {
     data: Rc<dyn Render>,
     same: fn(&dyn Any, &dyn Any) -> bool,
     act: Act,
+    language: Language,
 }
 
 impl PartialEq for PartProps {
     fn eq(&self, other: &PartProps) -> bool {
-        (self.same)(&*self.data, &*other.data)
+        self.language == other.language && (self.same)(&*self.data, &*other.data)
     }
 }
 
@@ -92,7 +94,7 @@ impl Act {
     }
 
     fn any_part(&self, data: Rc<dyn Render>, same: fn(&dyn Any, &dyn Any) -> bool) -> Html {
-        html! { <Part {data} {same} act={self.clone()} /> }
+        html! { <Part {data} {same} act={self.clone()} language={language::current()} /> }
     }
 
     pub fn on<E: 'static>(&self, intent: Intent) -> Callback<E> {

@@ -10,6 +10,7 @@ use crate::view::{Dialog, Intent};
 impl Render for Dialog {
     fn render(&self, act: &Act) -> Html {
         let (title, body) = match self {
+            Dialog::Learn(catalogue) => (t!("Learn"), catalogue.render(act)),
             Dialog::Share(content) => (t!("Share this run"), share(content, act)),
         };
         html! {

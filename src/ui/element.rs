@@ -12,7 +12,8 @@ use yew::{AppHandle, Callback, NodeRef, Renderer};
 
 use super::storage::{BrowserStorage, fragment};
 use super::{Act, App, AppProps, Layer, Services, Theme};
-use crate::view::{Address, Intent, Options, Page, Player, Point, Views};
+use crate::view::language::Language;
+use crate::view::{Address, Course, Intent, Learn, Options, Page, Player, Point, Views};
 
 /// Milliseconds of simulation in one frame, and in one turn of unpaced work.
 const FRAME_BUDGET: f64 = 5.0;
@@ -60,6 +61,7 @@ struct Inbox {
 #[wasm_bindgen]
 pub struct Cluster {
     player: Player,
+    course: Course,
     views: Views,
     host: Host,
     root: HtmlElement,
@@ -119,9 +121,13 @@ impl Cluster {
                 player.visit(&fragment(), true);
             }
         }
+        let (storage, fragment_now) = (options.app.then(|| Rc::new(BrowserStorage) as _), options.app.then(fragment));
+        let course =
+            Course::new(&options, storage, &fragment_now.filter(|_| !options.afresh).unwrap_or_default(), &mut player);
         let visit = move |_: &_| act.0.emit(Intent::Visit(fragment()));
         Ok(Cluster {
             player,
+            course,
             _visits: options.app.then(|| EventListener::new(&window(), "hashchange", visit)),
             _restored: EventListener::new_with_options(&root, "contextrestored", capture, move |_| resized.emit(())),
             views: options.views,
@@ -147,8 +153,8 @@ impl Cluster {
         let seconds = self.last_frame.map_or(0.0, |last| (time - last).clamp(0.0, LONGEST_FRAME) / 1000.0);
         let mut has_time = self.deadline(FRAME_BUDGET);
         if !self.player.is_working() {
-            self.player.frame(seconds, &mut has_time);
-        } else if !self.awaited && self.player.work(&mut has_time).is_some() {
+            self.course.frame(&mut self.player, seconds, &mut has_time);
+        } else if !self.awaited && self.course.work(&mut self.player, &mut has_time).is_some() {
             self.last_refresh = None;
         }
         self.hand_over();
@@ -168,7 +174,7 @@ impl Cluster {
     pub fn begin(&mut self, text: &str) {
         // A reset's own script comes first.
         self.read_inbox();
-        self.player.work(&mut || true);
+        self.course.work(&mut self.player, &mut || true);
         self.player.begin(text);
         self.awaited = true;
         self.hand_over();
@@ -176,7 +182,8 @@ impl Cluster {
 
     pub fn work(&mut self) -> Option<String> {
         self.read_inbox();
-        let records = self.player.work(&mut self.deadline(WORK_BUDGET));
+        let mut has_time = self.deadline(WORK_BUDGET);
+        let records = self.course.work(&mut self.player, &mut has_time);
         self.last_refresh = self.last_refresh.filter(|_| records.is_none());
         self.host.wake();
         let json = serde_json::to_string(&records?).ok();
@@ -205,6 +212,10 @@ impl Cluster {
 
     pub fn reset(&mut self) {
         self.services.act.0.emit(Intent::Reset(None));
+    }
+
+    pub fn speak(&mut self, language: &str) {
+        self.services.act.0.emit(Intent::Learn(Learn::Speak(Language::named(language), false)));
     }
 
     pub fn restyle(&mut self, calm: bool) {
@@ -246,7 +257,7 @@ impl Cluster {
             self.last_refresh = None;
         }
         for intent in intents.into_iter().rev() {
-            self.player.apply(intent);
+            self.course.apply(intent, &mut self.player);
         }
         self.hand_over();
     }
@@ -280,7 +291,9 @@ impl Cluster {
         for (layer, picture) in self.layers.iter().zip(self.player.draw(thorough)) {
             picture.inspect(|picture| layer.paint(picture, &self.theme));
         }
-        let changed = thorough.then(|| self.player.page(&self.views)).filter(|page| self.page.as_ref() != Some(page));
+        let changed = thorough
+            .then(|| self.course.page(&mut self.player, &self.views))
+            .filter(|page| self.page.as_ref() != Some(page));
         if let Some(page) = changed {
             let props = AppProps { page: self.page.insert(page).clone(), services: self.services.clone() };
             match &mut self.app {

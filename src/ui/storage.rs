@@ -1,6 +1,7 @@
 //! The browser's storage and history, which only the app may use.
 
 use gloo::utils::window;
+use wasm_bindgen::JsValue;
 
 use crate::view::Storage;
 
@@ -28,6 +29,16 @@ impl Storage for BrowserStorage {
         if self.own_run() != Some(run) {
             let _ = window().history().and_then(|history| history.replace_state(&(run as f64).into(), ""));
         }
+    }
+
+    fn locate(&self, wanted: &str, is_new: bool) {
+        let (Ok(history), Ok(address)) = (window().history(), window().location().href()) else { return };
+        let (address, state) = (format!("{}{wanted}", address.split('#').next().unwrap_or_default()), &JsValue::NULL);
+        let _ = match is_new {
+            _ if fragment() == wanted => Ok(()),
+            true => history.push_state_with_url(state, "", Some(&address)),
+            false => history.replace_state_with_url(state, "", Some(&address)),
+        };
     }
 
     fn now(&self) -> u64 {

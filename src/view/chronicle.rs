@@ -84,6 +84,15 @@ impl Chronicle {
         self.written_until = None;
     }
 
+    /// Takes the words of each line from another telling of the same run.
+    pub fn reword(&mut self, mut other: Chronicle) {
+        for line in &mut self.lines {
+            if let Some(same) = other.lines.iter().position(|new| (new.time, new.kind) == (line.time, line.kind)) {
+                line.text = other.lines.remove(same).text;
+            }
+        }
+    }
+
     /// Newest first.
     pub fn until(&self, now: Time) -> impl Iterator<Item = &Line> {
         self.lines.iter().rev().skip_while(move |line| line.time > now)

@@ -70,6 +70,7 @@ impl Player {
             Intent::OpenRun(text) => self.open_file(text),
             Intent::Restore(slot) => _ = self.restore(slot),
             Intent::Visit(fragment) => self.visit(&fragment, false),
+            Intent::Learn(_) => {}
             Intent::Dismiss => self.alert = None,
             Intent::Key(key) => self.focus.key = key,
             Intent::Table(table) => {

@@ -2,17 +2,20 @@
 
 use std::rc::Rc;
 
+use super::course::Catalogue;
 use super::player::Player;
 use super::sharing::Share;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DialogId {
     Share,
+    Learn,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Dialog {
     Share(Rc<Share>),
+    Learn(Catalogue),
 }
 
 impl Player {
@@ -23,6 +26,8 @@ impl Player {
     }
     pub(super) fn dialog(&mut self) -> Option<Dialog> {
         Some(match self.open_dialog? {
+            // The course fills this one in.
+            DialogId::Learn => return None,
             DialogId::Share => Dialog::Share(self.share.clone()?),
         })
     }

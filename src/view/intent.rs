@@ -1,5 +1,6 @@
 //! What a person can ask of the page, and the buttons and menus that ask it.
 
+use super::course::Learn;
 use super::dialog::DialogId;
 use super::fetch::Address;
 use crate::model::{NodeId, TableId, Time};
@@ -47,6 +48,8 @@ pub enum Intent {
     /// The address has got this fragment.
     Visit(String),
     Dismiss,
+    /// For the [`super::Course`], which stands before the player.
+    Learn(Learn),
 
     Key(String),
     Table(TableId),

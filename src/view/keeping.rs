@@ -24,6 +24,8 @@ pub trait Storage {
     fn set_own_run(&self, run: u64);
     /// In milliseconds since 1970.
     fn now(&self) -> u64;
+    /// Puts a fragment in the address bar, as a new entry of the history or in place of the present one.
+    fn locate(&self, _fragment: &str, _is_new: bool) {}
 }
 
 impl fmt::Debug for dyn Storage {
@@ -118,7 +120,8 @@ impl Keeper {
 impl Player {
     /// Makes this the app's player.
     pub fn keep_in(&mut self, storage: Rc<dyn Storage>) {
-        self.keeper = Some(Keeper { storage, own: None, from_link: false, revision: 0, saved: 0, refused: false });
+        self.keeper =
+            Some(Keeper { storage, own: None, from_link: false, revision: self.revision, saved: 0, refused: false });
     }
 
     /// Opens what an address stands for: the run that this tab had there, a link's run, or on `arrival` the last run.

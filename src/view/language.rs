@@ -7,18 +7,50 @@ use std::fmt::{Display, Write};
 /// Translations, by their English text.
 pub type Catalog = BTreeMap<String, String>;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    #[default]
+    English,
+    Chinese,
+}
+
+impl Language {
+    /// By the code that the loader settles on.
+    pub fn named(code: &str) -> Language {
+        if code == Language::Chinese.code() { Language::Chinese } else { Language::English }
+    }
+
+    pub fn code(self) -> &'static str {
+        ["en", "zh"][self as usize]
+    }
+
+    /// For the `lang` attribute, by which a browser picks its fonts and a screen reader its voice.
+    pub fn tag(self) -> &'static str {
+        ["en", "zh-Hans"][self as usize]
+    }
+
+    /// Where its lessons are in the site. Its catalog is the `.json` file of the same name.
+    pub fn folder(self) -> &'static str {
+        ["lessons", "lang/zh"][self as usize]
+    }
+}
+
 thread_local! {
     /// A wasm instance serves one element, so each element has its own.
-    static CATALOG: Cell<Option<&'static Catalog>> = const { Cell::new(None) };
+    static CATALOG: Cell<Option<(Language, &'static Catalog)>> = const { Cell::new(None) };
 }
 
 /// `None` is English.
-pub fn set(catalog: Option<&'static Catalog>) {
+pub fn set(catalog: Option<(Language, &'static Catalog)>) {
     CATALOG.set(catalog);
 }
 
+pub fn current() -> Language {
+    CATALOG.get().map_or(Language::English, |(language, _)| language)
+}
+
 pub fn translate(english: &'static str) -> &'static str {
-    CATALOG.get().and_then(|catalog| catalog.get(english)).map_or(english, String::as_str)
+    CATALOG.get().and_then(|(_, catalog)| catalog.get(english)).map_or(english, String::as_str)
 }
 
 /// Translates a text, and puts values in place of its `{names}`.
@@ -69,7 +101,10 @@ mod tests {
     fn a_translation_may_reorder_values_and_a_value_stays_text() {
         let say = |key: &str| t!("{node} holds {key}.", node = "n1", key);
         assert_eq!(say("{node}"), "n1 holds {node}.");
-        set(Some(Box::leak(Box::new([("{node} holds {key}.".into(), "{key} 在 {node} 上。".into())].into()))));
+        set(Some((
+            Language::Chinese,
+            Box::leak(Box::new([("{node} holds {key}.".into(), "{key} 在 {node} 上。".into())].into())),
+        )));
         assert_eq!(say("k"), "k 在 n1 上。");
         assert_eq!([1, 2].map(|n| plural!("{n} row", "{n} rows", n)), ["1 row", "2 rows"]);
     }

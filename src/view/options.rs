@@ -1,9 +1,13 @@
 //! What an element was asked to be: its attributes and its script.
 
 use super::commands::{OPENING, scene};
+use std::rc::Rc;
+
+use super::language::Language;
 use super::page::Views;
 use super::player::Player;
 use crate::model::{Error, Result};
+use crate::session::lesson::Lesson;
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -18,14 +22,26 @@ pub struct Options {
     pub home: String,
     /// The last try at opening a link or a kept run has failed, so this one must not.
     pub afresh: bool,
+    pub language: Language,
+    /// The name of one of Ringside's lessons, with `&step=N` if it is to open there.
+    pub lesson: Option<String>,
+    /// The element's text, if that is a lesson and no script.
+    pub authors_lesson: Option<Rc<Lesson>>,
 }
 
 impl Options {
     /// `option` gives an attribute by name, and the element's script as `script`.
     pub fn read(option: &dyn Fn(&str) -> Option<String>) -> Result<Options> {
         let seed = option("seed").filter(|seed| !seed.is_empty()).map_or(Ok(DEFAULT_SEED), |seed| seed.parse());
+        let mut script = option("script").unwrap_or_default();
+        let is_lesson = option("src").is_some_and(|address| address.ends_with(".md")) || Lesson::is_lesson(&script);
+        let authors_lesson = is_lesson.then(|| Lesson::parse(&std::mem::take(&mut script)).map(Rc::new)).transpose();
         Ok(Options {
-            script: option("script").unwrap_or_default(),
+            script,
+            language: Language::named(&option("language").unwrap_or_default()),
+            lesson: option("lesson").filter(|name| !name.is_empty()),
+            authors_lesson: authors_lesson
+                .map_err(|mistake| Error::usage(format!("The lesson has a mistake on {mistake}")))?,
             views: Views::parse(&option("view").unwrap_or_default())?,
             seed: seed.map_err(|_| Error::usage("The seed must be a whole number."))?,
             app: option("app").is_some(),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::beliefs::Beliefs;
 use super::caption::Caption;
 use super::chronicle::{History, Milestones, thousandths};
+use super::course::Desk;
 use super::dialog::Dialog;
 use super::figure::NodeBar;
 use super::inspector::Inspector;
@@ -30,11 +31,20 @@ pub struct Views {
     pub(super) storage: bool,
     console: bool,
     pub(super) panels: Vec<Tab>,
+    pub(super) lab: bool,
 }
 
 impl Views {
     pub(super) fn has_ring(&self) -> bool {
         self.full || self.ring
+    }
+
+    pub(super) fn all() -> Views {
+        Views { full: true, ..Views::default() }
+    }
+
+    pub(super) fn is_only_lab(&self) -> bool {
+        *self == Views { lab: true, ..Views::default() }
     }
 
     pub fn parse(names: &str) -> Result<Views> {
@@ -45,9 +55,11 @@ impl Views {
                 ("ring", _) => views.ring = true,
                 ("storage", _) => views.storage = true,
                 ("console", _) => views.console = true,
+                ("hashlab", _) => views.lab = true,
                 (_, Some((tab, _))) => views.panels.push(*tab),
                 _ => {
-                    let known = "full, ring, storage, console, request, replicas, gossip, ownership and history";
+                    let known =
+                        "full, ring, storage, console, hashlab, request, replicas, gossip, ownership and history";
                     return Err(Error::usage(format!("There is no view '{name}'. The views are {known}.")));
                 }
             }
@@ -59,6 +71,7 @@ impl Views {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Page {
+    pub desk: Desk,
     pub full: bool,
     pub toolbar: Option<Rc<Toolbar>>,
     pub node_bar: Option<Rc<NodeBar>>,
@@ -146,6 +159,7 @@ impl Player {
         let has_ring = views.has_ring();
         let has_figure = has_ring || views.storage || !views.panels.is_empty();
         Page {
+            desk: Desk::default(),
             full: views.full,
             toolbar: has_figure.then(|| Rc::new(self.toolbar(views))),
             node_bar: self.node_bar(views).map(Rc::new),

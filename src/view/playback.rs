@@ -8,6 +8,7 @@ use super::stage::{Repaint, Scene};
 use super::trace::Trace;
 use super::versions::Remains;
 use crate::model::{Span, Time};
+use crate::session::JobId;
 use crate::sim::Event;
 
 /// Seconds for which a finished request stays on the stage.
@@ -18,6 +19,11 @@ const MAX_STEPS: usize = 1000;
 impl Player {
     /// Lets `seconds` pass on screen. The simulation keeps up for as long as there is time, and otherwise falls behind.
     pub fn frame(&mut self, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
+        self.frame_until(None, seconds, has_time);
+    }
+
+    /// The same, but no further than the instant at which a job ends.
+    pub(super) fn frame_until(&mut self, job: Option<JobId>, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
         self.stage.age(seconds as f32);
         if !self.playing {
             return;
@@ -26,11 +32,14 @@ impl Player {
         while left > 1e-6 {
             let (start, tempo) = (self.world().time(), Tempo::of(self.session(), self.followed()));
             let stop = self.pace.next_stop(&tempo, start, left);
-            self.run.session.advance(stop, &mut { SLICE });
+            let ended = job.is_some_and(|job| self.run.session.advance_job(job, stop, &mut { SLICE }));
+            if job.is_none() {
+                self.run.session.advance(stop, &mut { SLICE });
+            }
             left -= self.pace.spend((self.world().time() - start).max(Span::ZERO));
             self.absorb(true);
             self.samples.take(self.run.session.world(), self.focus.node);
-            if !has_time() {
+            if ended || !has_time() {
                 break;
             }
         }

@@ -66,6 +66,11 @@ impl Stage {
         *self = Stage { marks: std::mem::take(&mut self.marks), calm: self.calm, size, ..Stage::default() };
     }
 
+    /// A stage of the same size, for another cluster.
+    pub fn cleared(&self) -> Stage {
+        Stage { calm: self.calm, size: self.size, ..Stage::default() }
+    }
+
     pub fn age(&mut self, seconds: f32) {
         self.marks.age(seconds);
         self.phase = if self.calm { 0.5 } else { (self.phase + seconds * 5.0).fract() };

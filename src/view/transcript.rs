@@ -87,6 +87,15 @@ impl Transcript {
         }
     }
 
+    pub(super) fn of_job(&self, job: JobId) -> impl Iterator<Item = &Rc<Exchange>> {
+        self.exchanges.iter().filter(move |exchange| exchange.job == job)
+    }
+
+    /// Drops a job's statements, but for those that are to be `kept`.
+    pub(super) fn forget(&mut self, job: JobId, kept: &dyn Fn(&str) -> bool) {
+        self.exchanges.retain(|exchange| exchange.job != job || kept(&exchange.input));
+    }
+
     pub(super) fn is_busy(&self) -> bool {
         self.exchanges.iter().any(|exchange| exchange.running)
     }

@@ -3,6 +3,7 @@
 import blockStyles from "./blocks.css";
 import { codeText, pageParsed } from "./code.js";
 import { announce, create, keepKeys, styleSheet } from "./dom.js";
+import { languageOf, say } from "./language.js";
 
 const MARK = /^\s*-- @run(?:[ \t]+(\S+)|\s|$)/;
 export const RUNNER = "ringside-run";
@@ -33,8 +34,8 @@ function clusterFor(block, id) {
 
 /** Runs the block that it follows. */
 export class RingsideRun extends HTMLElement {
-  #button = create("button", { textContent: "Run", onclick: () => this.#run() });
-  #output = create("div", { role: "log", ariaLabel: "Result" });
+  #button = create("button", { onclick: () => this.#run() });
+  #output = create("div", { role: "log" });
 
   constructor() {
     super();
@@ -42,6 +43,11 @@ export class RingsideRun extends HTMLElement {
     shadow.adoptedStyleSheets = [styles];
     shadow.append(this.#button, this.#output);
     keepKeys(shadow);
+  }
+
+  connectedCallback() {
+    this.#button.textContent = say(languageOf(this), "Run");
+    this.#output.ariaLabel = say(languageOf(this), "Result");
   }
 
   async #run() {
@@ -52,7 +58,7 @@ export class RingsideRun extends HTMLElement {
     ]);
     const printed = results.filter(({ text }) => text.trim());
     this.#output.replaceChildren(
-      ...(printed.length > 0 ? printed : [{ ok: true, text: "Done." }]).map(({ ok, text }) =>
+      ...(printed.length > 0 ? printed : [{ ok: true, text: say(languageOf(this), "Done.") }]).map(({ ok, text }) =>
         create("pre", { className: ok ? "" : "bad", tabIndex: 0, textContent: text.replace(/^\n+|\n+$/g, "") }),
       ),
     );

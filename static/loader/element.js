@@ -3,6 +3,7 @@ import { inlineScript, pageParsed } from "./code.js";
 import { announce, create, keepKeys, nextTask, styleSheet } from "./dom.js";
 import { planFigure } from "./figure.js";
 import { appAddress, download, ownFile, shared } from "./files.js";
+import { languageOf } from "./language.js";
 import { failureNotice, placeholder, waitingNotice } from "./notice.js";
 import { hostTheme, reducedMotion, watchTheme } from "./theme.js";
 import { instantiate } from "./wasm.js";
@@ -15,7 +16,7 @@ const loadStyles = shared(async () => styleSheet(await (await ownFile("ringside.
 
 /** @implements {Declared} */
 export class RingsideCluster extends HTMLElement {
-  static observedAttributes = ["theme", "view", "controls"];
+  static observedAttributes = ["theme", "view", "controls", "lang"];
 
   #shadow = this.attachShadow({ mode: "open" });
   #root = create("div", { className: "ringside" });
@@ -63,13 +64,13 @@ export class RingsideCluster extends HTMLElement {
   constructor() {
     super();
     this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes];
-    this.#shadow.append(waitingNotice());
     keepKeys(this.#shadow);
     // styles/figure.css tells in this way that a colour has changed.
     this.#shadow.addEventListener("transitionend", (event) => event.target === this.#root && this.#restyle());
   }
 
   connectedCallback() {
+    if (!this.#shadow.firstChild) this.#shadow.append(waitingNotice(this.#language()));
     this.#plan();
     this.#textWatch.observe(this, { childList: true, characterData: true, subtree: true });
     for (const watch of [this.#nearWatch, this.#viewWatch]) watch.observe(this);
@@ -91,6 +92,7 @@ export class RingsideCluster extends HTMLElement {
   /** @param {string} name */
   attributeChangedCallback(name) {
     if (name === "theme") this.#restyle();
+    else if (name === "lang") this.#call((cluster) => cluster.speak(languageOf(this)));
     else if (name === "controls" || !this.#cluster) this.#plan();
   }
 
@@ -169,7 +171,7 @@ export class RingsideCluster extends HTMLElement {
       ]);
       const script = (this.#script = fetched ?? inlineScript(this));
       const options = { ...Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value])), script };
-      Object.assign(options, { home: appAddress(this.hasAttribute("app")) }, this.#afresh && { afresh: "" });
+      Object.assign(options, { home: appAddress(this.hasAttribute("app")), language: this.#language() }, this.#afresh && { afresh: "" });
       this.#afresh = true;
       this.#root = create("div", { className: "ringside" });
       this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes, styles];
@@ -253,6 +255,10 @@ export class RingsideCluster extends HTMLElement {
     }
   }
 
+  #language() {
+    return languageOf(this, this.#storage());
+  }
+
   #wake() {
     if (this.#frame || !this.#visible || !this.#cluster) return;
     this.#frame = requestAnimationFrame((time) => {
@@ -289,6 +295,6 @@ export class RingsideCluster extends HTMLElement {
     this.#cluster = undefined;
     this.#failure = new Error(`${headline} ${cause}`);
     this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes];
-    this.#shadow.replaceChildren(failureNotice(headline, cause, this.#log.join("\n"), () => this.reset()));
+    this.#shadow.replaceChildren(failureNotice(this.#language(), headline, cause, this.#log.join("\n"), () => this.reset()));
   }
 }

@@ -20,12 +20,20 @@ const CONTROLS = {
 const words = (text) => text?.toLowerCase().match(/[^ ,]+/g) ?? [];
 
 /**
+ * A lesson chooses its own views.
+ * @param {Element} element
+ * @param {string} script
+ */
+const isLesson = (element, script) =>
+  Boolean(element.getAttribute("lesson") || element.getAttribute("src")?.endsWith(".md")) || /^```setup$/m.test(script);
+
+/**
  * @param {Element} element
  * @param {string} script
  */
 export function planFigure(element, script) {
   const views = [...new Set(words(element.getAttribute("view")))];
-  const full = views.length === 0 || views.includes("full");
+  const full = views.length === 0 || views.includes("full") || isLesson(element, script);
   const hasSteps = /^\s*-- @step\s+\S/m.test(script);
   const pictures = views.filter((view) => view !== "console" && view !== "hashlab");
 
@@ -47,6 +55,6 @@ export function planFigure(element, script) {
     /** The whole app has them all. */
     controls: full ? undefined : shown.join(" "),
     /** What placeholder.css makes a height of. */
-    sizes: `:host{--full:${Number(full)};--ring:${Number(views.includes("ring"))};--fixed:${fixed}px}`,
+    sizes: `:host{--full:${Number(full)};--lesson:${Number(isLesson(element, script))};--ring:${Number(views.includes("ring"))};--fixed:${fixed}px}`,
   };
 }
