@@ -8,6 +8,7 @@
 mod calls;
 mod cause;
 mod history;
+mod lineage;
 mod linearizable;
 mod visible;
 mod writes;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 
 pub use cause::Cause;
 pub use history::History;
+pub use lineage::{Influence, Write, lineage};
 
 use crate::model::{Ticket, Time};
 use crate::sim::World;

@@ -1,7 +1,7 @@
 //! What a client would see of a partition: its live rows and values, without timestamps or tombstones.
 
 use crate::model::{
-    Bytes, CellState, ColumnId, DecoratedKey, Partition, Position, ReadCommand, Second, Slice, counter_total,
+    Bytes, CellState, ColumnId, DecoratedKey, Partition, Position, ReadCommand, Row, Second, Slice, counter_total,
 };
 
 /// A row's clustering, or `None` for the static row; and one of its cells, or `None` for the fact that it exists.
@@ -40,6 +40,18 @@ pub(super) fn merged(a: &Partition, b: Partition) -> Partition {
     let mut both = a.clone();
     both.merge(b);
     both
+}
+
+/// Whether merging another update undoes some of what this one writes, or keeps some of what it deletes.
+pub(super) fn loses_to(update: &Partition, other: &Partition) -> bool {
+    let any_time = Second(i64::MIN);
+    let both = visible(&merged(update, other.clone()), any_time);
+    let survives = |row: &Row| both.iter().any(|(name, _)| name.as_ref() == Some(&row.clustering.order));
+    let undone = visible(update, any_time).iter().any(|item| !both.contains(item));
+    let undeleted = (update.deletion.is_some() && !both.is_empty())
+        || update.rows.iter().any(|row| row.deletion.is_some() && survives(row));
+    let is_counter = update.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.state == CellState::Counter);
+    (undone || undeleted) && !is_counter
 }
 
 /// The slices of a partition that a read's answer speaks for, or `None` if it does not speak for the partition.

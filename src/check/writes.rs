@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::calls::{Call, Incident, Seen, Timeline, Written};
-use super::visible::{covered, merged, visible, within};
+use super::visible::{covered, loses_to, merged, visible, within};
 use super::{Anomaly, Cause, Kind};
-use crate::model::{
-    CellState, Consistency, DecoratedKey, Partition, ReadTarget, Row, Second, Slice, Span, TableId, Time, TokenRange,
-};
+use crate::model::{Consistency, DecoratedKey, Partition, ReadTarget, Second, Slice, Span, TableId, Time, TokenRange};
 use crate::sim::{Machine, World};
 use crate::storage::Store;
 
@@ -163,15 +161,8 @@ impl<'a> Judge<'a> {
         if within(&expected.partition, &slices).timestamp_range().is_none_or(|(_, newest)| newest < stamp) {
             return;
         }
-        let any_time = Second(i64::MIN);
         let beats = |&&earlier: &&Write| {
-            let both = visible(&merged(update, within(&earlier.1.mutation.update, &slices)), any_time);
-            let survives = |row: &Row| both.iter().any(|(name, _)| name.as_ref() == Some(&row.clustering.order));
-            let undone = visible(update, any_time).iter().any(|item| !both.contains(item));
-            let undeleted = (update.deletion.is_some() && !both.is_empty())
-                || update.rows.iter().any(|row| row.deletion.is_some() && survives(row));
-            let is_counter = update.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.state == CellState::Counter);
-            (undone || undeleted) && !is_counter && !self.is_truncated(earlier, call.end)
+            loses_to(update, &within(&earlier.1.mutation.update, &slices)) && !self.is_truncated(earlier, call.end)
         };
         if let Some((winner, theirs)) = expected.writes.iter().rev().find(beats) {
             let ahead =

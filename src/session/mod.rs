@@ -1,5 +1,6 @@
 //! One run: a world, the scripts being played on it, and the log of actions from which any moment can be had again.
 
+mod blame;
 mod job;
 mod journal;
 pub mod lesson;
@@ -10,15 +11,20 @@ mod replay;
 mod rewind;
 mod statement;
 mod sweep;
+mod what_if;
+mod why;
 
 use std::rc::Rc;
 
+pub use blame::Culprit;
 pub use job::{JobId, Lane, Output};
 pub use journal::Line;
 pub use probe::Probe;
 pub use recording::{ENGINE_REVISION, Recorded, Recording};
 pub use rewind::{Entry, Mark};
 pub use sweep::Trial;
+pub use what_if::{Change, Moment, Side, Told, WhatIf};
+pub use why::{Explanation, Gap, Hint, Reason, Request, Story};
 
 use crate::check::History;
 use crate::model::Time;

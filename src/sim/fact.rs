@@ -68,6 +68,12 @@ pub struct Hop {
     pub arrives: Time,
 }
 
+impl Hop {
+    pub fn is_reply(&self) -> bool {
+        self.verb.map_or(self.to == Party::Client, |verb| verb.is_reply())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     pub result: Result<Product>,

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use web_sys::HtmlInputElement;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::console::Console;
@@ -40,8 +41,14 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
     let (frame, has_dialog) = (use_node_ref(), page.dialog.is_some());
     use_effect_with((), move |()| mounted.emit(()));
     use_effect_with((frame.clone(), has_dialog), |(frame, open)| dialog::set_open(frame, *open));
+    let (root, question) = (use_node_ref(), page.why.as_ref().map(|why| why.statement.clone()));
+    // On a narrow page the explanation may be out of sight of the button that asked for it.
+    use_effect_with((root.clone(), question), |(root, _)| {
+        let card = root.cast::<HtmlElement>().and_then(|root| root.query_selector(".why").ok().flatten());
+        card.inspect(|card| drop(card.unchecked_ref::<HtmlElement>().focus()));
+    });
     html! {
-        <div class={classes!("app", page.full.then_some("full"), page.desk.classes())} lang={page.desk.language.tag()}>
+        <div ref={root} class={classes!("app", page.full.then_some("full"), page.desk.classes())} lang={page.desk.language.tag()}>
             if page.toolbar.is_some() || !page.desk.buttons.is_empty() {
                 <div class="top">
                     if let Some(toggle) = &services.toggle_theme {
@@ -71,6 +78,7 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
             </div>
             <div class="column">
                 <>{ for page.panels.iter().map(|panel| act.part(panel)) }</>
+                { page.why.as_ref().map(|why| act.part(why)) }
                 { page.inspector.as_ref().map(|inspector| act.part(inspector)) }
                 if let Some(transcript) = &page.console {
                     <Console transcript={transcript.clone()} act={act.clone()} language={page.desk.language} />
@@ -224,6 +232,7 @@ impl Render for Transport {
                 { act.square("", icons::STEP, t!("Step"), Intent::Step) }
                 { self.can_undo.then(|| act.button("", Some(icons::UNDO), t!("Undo"), Intent::Undo)) }
                 { self.can_redo.then(|| act.button("", Some(icons::REDO), t!("Redo"), Intent::Redo)) }
+                { self.can_suppose.then(|| act.button("", None, t!("What if"), Intent::Dialog(Some(DialogId::WhatIf)))) }
                 <div class="timeline">
                     <input
                         type="range"

@@ -229,10 +229,11 @@ pub(super) fn printed(record: &Record) -> Html {
 }
 
 impl Render for Exchange {
-    fn render(&self, _: &Act) -> Html {
+    fn render(&self, act: &Act) -> Html {
         let result = self.record.as_deref().filter(|record| !record.text.is_empty());
         html! {
             <>
+                { self.question().map(|ticket| act.button("ask", None, t!("Why?"), Intent::Why(Some(ticket)))) }
                 <pre class="said">{ coloured(&limited(&self.input)) }{ self.running.then(|| text("span", "quiet", " …")) }</pre>
                 { result.map(printed) }
             </>

@@ -5,12 +5,14 @@ use yew::prelude::*;
 
 use super::controls::{Act, Render, icons};
 use super::share::share;
+use super::what_if::what_if;
 use crate::view::{Dialog, Intent};
 
 impl Render for Dialog {
     fn render(&self, act: &Act) -> Html {
         let (title, body) = match self {
             Dialog::Learn(catalogue) => (t!("Learn"), catalogue.render(act)),
+            Dialog::WhatIf(form) => (t!("What if"), what_if(form, act)),
             Dialog::Share(content) => (t!("Share this run"), share(content, act)),
         };
         html! {

@@ -15,6 +15,8 @@ mod share;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod what_if;
+mod why;
 
 pub use app::{App, AppProps, Services};
 pub use canvas::{Layer, Theme};

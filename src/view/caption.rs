@@ -100,6 +100,11 @@ impl Caption {
 
     /// The followed request's present step, or how it ended.
     pub(super) fn of_request(trace: &Trace) -> Caption {
+        let offer = trace.outcome().map(|_| Control::new(t!("Why?"), Intent::Why(Some(trace.ticket))));
+        Caption { offer, ..Caption::of_step(trace) }
+    }
+
+    fn of_step(trace: &Trace) -> Caption {
         let Some(coordinator) = trace.coordinator() else { return Caption::default() };
         let is_paxos = trace.events().any(|(_, event)| matches!(event, NodeEvent::Paxos { .. }));
         match trace.outcome() {

@@ -66,6 +66,14 @@ impl Player {
             Intent::Seek(time) => self.seek(time),
             Intent::Undo => self.undo(),
             Intent::Redo => self.redo(),
+            Intent::Revisit(time) => {
+                self.play(false);
+                self.seek(time);
+            }
+            Intent::Why(Some(ticket)) => self.explain(ticket),
+            Intent::Why(None) => self.why = None,
+            Intent::Suppose(moment, change) => self.suppose(moment, change),
+            Intent::GoOn => self.go_on(),
             Intent::Save => self.save(),
             Intent::OpenRun(text) => self.open_file(text),
             Intent::Restore(slot) => _ = self.restore(slot),

@@ -5,22 +5,28 @@ use std::rc::Rc;
 use super::course::Catalogue;
 use super::player::Player;
 use super::sharing::Share;
+use super::what_if::Form;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DialogId {
     Share,
     Learn,
+    WhatIf,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Dialog {
     Share(Rc<Share>),
     Learn(Catalogue),
+    WhatIf(Form),
 }
 
 impl Player {
     pub(super) fn show_dialog(&mut self, dialog: Option<DialogId>) {
-        self.open_dialog = dialog;
+        (self.open_dialog, self.supposition) = (dialog, None);
+        if dialog == Some(DialogId::WhatIf) {
+            self.suppose(self.likely_moment(), None);
+        }
         // A link is of the moment at which it was asked for.
         self.share = (dialog == Some(DialogId::Share)).then(|| Rc::new(self.share()));
     }
@@ -28,6 +34,7 @@ impl Player {
         Some(match self.open_dialog? {
             // The course fills this one in.
             DialogId::Learn => return None,
+            DialogId::WhatIf => Dialog::WhatIf(self.what_if()?),
             DialogId::Share => Dialog::Share(self.share.clone()?),
         })
     }

@@ -3,7 +3,8 @@
 use super::course::Learn;
 use super::dialog::DialogId;
 use super::fetch::Address;
-use crate::model::{NodeId, TableId, Time};
+use crate::model::{NodeId, TableId, Ticket, Time};
+use crate::session::{Change, Moment};
 
 /// Those that change the cluster become script text, which the console shows. The rest change only the view.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +39,15 @@ pub enum Intent {
     Seek(Time),
     Undo,
     Redo,
+
+    /// Stops the clock at a moment.
+    Revisit(Time),
+    /// Explains the result of a statement, or stops doing so.
+    Why(Option<Ticket>),
+    /// Asks what if something had been different from a moment on.
+    Suppose(Moment, Option<Change>),
+    /// Takes the run that was supposed for the real one.
+    GoOn,
 
     /// Offers the run as a file.
     Save,

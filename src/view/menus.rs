@@ -5,7 +5,7 @@ use super::intent::{Control, Intent, Item, Menu, MenuId};
 use super::pace::rate_text;
 use super::player::Player;
 use crate::cql::{Quoted, StringLiteral};
-use crate::model::{CompactionClass, Consistency, Location, Replication, Table};
+use crate::model::{CompactionClass, Consistency, Location, Replication, Table, sorted_set};
 use crate::sim::{Machine, RetryPolicy, literal};
 use crate::storage::SyncMode;
 
@@ -133,22 +133,10 @@ impl Player {
         }
         items.push(Item::Heading("Replication factor"));
         let replication = self.focus.replication(world);
-        let mut datacenters: Vec<&str> = Vec::new();
-        for machine in world.machines() {
-            datacenters.extend(Some(&*machine.location.datacenter).filter(|name| !datacenters.contains(name)));
-        }
         for factor in [1, 2, 3, 5] {
-            let options = match replication {
-                Replication::NetworkTopology(_) => {
-                    datacenters.iter().fold("'NetworkTopologyStrategy'".into(), |all, name| {
-                        format!("{all}, {}: {factor}", StringLiteral(name))
-                    })
-                }
-                _ => format!("'SimpleStrategy', 'replication_factor': {factor}"),
-            };
-            let script =
-                format!("ALTER KEYSPACE {} WITH replication = {{'class': {options}}};", Quoted(&table.keyspace));
-            let in_force = datacenters.iter().all(|name| replication.factor_in(name) == factor);
+            let script = self.alter_replication(&table.keyspace, factor);
+            let in_force =
+                world.machines().all(|machine| replication.factor_in(&machine.location.datacenter) == factor);
             items
                 .push(Item::Choice(Control::run(plural!("{n} replica", "{n} replicas", n = factor), script), in_force));
         }
@@ -166,6 +154,21 @@ impl Player {
             },
         ));
         items
+    }
+
+    /// The statement that gives the keyspace in focus this many replicas in each datacenter.
+    pub(super) fn alter_replication(&self, keyspace: &str, factor: u16) -> String {
+        let datacenters =
+            sorted_set(self.world().machines().map(|machine| machine.location.datacenter.clone()).collect());
+        let options = match self.focus.replication(self.world()) {
+            Replication::NetworkTopology(_) => {
+                datacenters.iter().fold("'NetworkTopologyStrategy'".into(), |all, name| {
+                    format!("{all}, {}: {factor}", StringLiteral(name))
+                })
+            }
+            _ => format!("'SimpleStrategy', 'replication_factor': {factor}"),
+        };
+        format!("ALTER KEYSPACE {} WITH replication = {{'class': {options}}};", Quoted(keyspace))
     }
 
     /// What can be done to the files of the table shown, on a running node.

@@ -19,6 +19,7 @@ use super::status::State;
 use super::transcript::Transcript;
 use super::versions::Versions;
 use super::walkthrough::StepCard;
+use super::why::Why;
 use super::words::{self, clipped, clock};
 use crate::model::{Error, NodeId, Result, Span, Time};
 use crate::ring::Verdict;
@@ -82,6 +83,7 @@ pub struct Page {
     pub panels: Vec<Rc<Tabs>>,
     pub inspector: Option<Rc<Inspector>>,
     pub console: Option<Rc<Transcript>>,
+    pub why: Option<Rc<Why>>,
     pub dialog: Option<Rc<Dialog>>,
     pub alert: Option<String>,
 }
@@ -125,6 +127,7 @@ pub struct Transport {
     pub marks: Rc<Milestones>,
     pub can_undo: bool,
     pub can_redo: bool,
+    pub can_suppose: bool,
     pub speed: Menu,
 }
 
@@ -166,10 +169,11 @@ impl Player {
             step: self.run.walkthrough.card().map(Rc::new),
             stage: has_ring.then(|| (Rc::new(self.seats()), Rc::new(self.notes()))),
             caption: Rc::new(self.caption(views)),
-            transport: Rc::new(self.transport()),
+            transport: Rc::new(self.transport(views)),
             panels,
             inspector: (views.full || views.storage).then(|| self.inspector().map(Rc::new)).flatten(),
             console: (views.full || views.console).then(|| self.run.transcript.clone()),
+            why: self.why.clone(),
             dialog: self.dialog().map(Rc::new),
             alert: self.alert.clone(),
         }
@@ -239,7 +243,7 @@ impl Player {
         notes
     }
 
-    fn transport(&self) -> Transport {
+    fn transport(&self, views: &Views) -> Transport {
         // The timeline grows by doubling, so that its marks stay put in between.
         let frontier = self.session().frontier();
         let end = std::iter::successors(Some(Time(0) + Span::seconds(60)), |end| Some(Time(end.0 * 2)))
@@ -254,6 +258,7 @@ impl Player {
             marks: Rc::new(self.run.chronicle.milestones(end)),
             can_undo: self.pasts.can_undo(),
             can_redo: self.pasts.can_redo(),
+            can_suppose: views.full,
             speed: self.menu(MenuId::Speed, &self.pace.label()),
         }
     }

@@ -25,6 +25,7 @@ impl Player {
     /// The same, but no further than the instant at which a job ends.
     pub(super) fn frame_until(&mut self, job: Option<JobId>, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
         self.stage.age(seconds as f32);
+        self.ponder(has_time);
         if !self.playing {
             return;
         }
@@ -64,7 +65,7 @@ impl Player {
 
     /// Whether the next frame could differ from the last.
     pub fn is_moving(&self) -> bool {
-        self.playing || self.stage.is_moving() || self.is_working()
+        self.playing || self.stage.is_moving() || self.is_working() || self.is_pondering()
     }
 
     /// Whether text is being run without pacing.

@@ -22,6 +22,8 @@ use super::transcript::Transcript;
 use super::undo::{Past, Pasts};
 use super::versions::Remains;
 use super::walkthrough::{Announcement, Walkthrough};
+use super::what_if::Supposition;
+use super::why::Why;
 use super::words::{Tone, clipped};
 use crate::check::Report;
 use crate::model::{Consistency, DecoratedKey, ReadTarget, TableId, Ticket, Time};
@@ -76,6 +78,8 @@ pub struct Player {
     pub(super) open_menu: Option<MenuId>,
     pub(super) open_dialog: Option<DialogId>,
     pub(super) share: Option<Rc<Share>>,
+    pub(super) why: Option<Rc<Why>>,
+    pub(super) supposition: Option<Supposition>,
     pub(super) trace: Option<Trace>,
     pub(super) requests_sent: u32,
     pub(super) samples: Samples,
@@ -133,6 +137,8 @@ impl Player {
             open_menu: None,
             open_dialog: None,
             share: None,
+            why: None,
+            supposition: None,
             trace: None,
             requests_sent: 0,
             samples: Samples::default(),
@@ -235,7 +241,7 @@ impl Player {
         self.run.session.advance(now.protocol, &mut { SLICE });
         if was_in_the_past && !self.session().is_in_the_past() {
             self.run.chronicle.fork(now.protocol);
-            self.run.narrated = mark.actions;
+            (self.run.narrated, self.why) = (mark.actions, None);
             Rc::make_mut(&mut self.run.transcript).fork(now.elapsed);
             self.undoable.take().into_iter().for_each(|past| self.pasts.leave(past));
         }

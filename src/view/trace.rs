@@ -23,7 +23,7 @@ pub struct Trace {
 }
 
 /// Whether a statement reads or writes rows, as opposed to changing the schema or a setting.
-fn is_about_rows(text: &str) -> bool {
+pub(super) fn is_about_rows(text: &str) -> bool {
     let first = text.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
     ["select", "insert", "update", "delete", "begin", "truncate"].iter().any(|verb| verb.eq_ignore_ascii_case(first))
 }
@@ -120,11 +120,6 @@ impl Trace {
 }
 
 impl Hop {
-    /// Whether it answers something, and so is drawn hollow.
-    pub(super) fn is_reply(&self) -> bool {
-        self.verb.map_or(self.to == Party::Client, |verb| verb.is_reply())
-    }
-
     /// The end whose colour it takes: the one that was asked.
     pub(super) fn owner(&self) -> Party {
         match self.verb {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::model::Time;
+use super::trace::is_about_rows;
+use crate::model::{Ticket, Time};
 use crate::session::{JobId, Output};
 use crate::shell::Record;
 
@@ -16,7 +17,16 @@ pub struct Exchange {
     pub record: Option<Rc<Record>>,
     /// It has neither finished nor been given up.
     pub running: bool,
+    /// Of a statement that went to the cluster.
+    pub ticket: Option<Ticket>,
     job: JobId,
+}
+
+impl Exchange {
+    /// What to ask about, if it ended in an error or was about rows.
+    pub fn question(&self) -> Option<Ticket> {
+        self.ticket.filter(|_| self.record.as_ref().is_some_and(|record| !record.ok || is_about_rows(&self.input)))
+    }
 }
 
 /// Only the state of an exchange changes, so its text need not be compared.
@@ -51,13 +61,21 @@ pub struct Completed {
 impl Transcript {
     pub(super) fn take(&mut self, output: &Output) {
         match output {
-            Output::Started(job, statement, ..) => {
+            Output::Started(job, statement, _, ticket) => {
+                let ticket = Some(*ticket).filter(|ticket| *ticket != Ticket::NONE && statement.command.is_none());
                 let number = self.next_number();
                 if self.exchanges.len() == MAX_EXCHANGES {
                     self.exchanges.remove(0);
                 }
                 let input = statement.text.clone();
-                self.exchanges.push(Rc::new(Exchange { number, input, record: None, running: true, job: *job }));
+                self.exchanges.push(Rc::new(Exchange {
+                    number,
+                    input,
+                    record: None,
+                    running: true,
+                    ticket,
+                    job: *job,
+                }));
             }
             Output::Finished(job, record) => {
                 let awaits = |exchange: &&mut Rc<Exchange>| {

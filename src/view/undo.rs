@@ -92,6 +92,7 @@ impl Player {
         self.jobs = self.session().running().map(|(job, ..)| (job, false)).collect();
         let session = &self.run.session;
         Rc::make_mut(&mut self.run.transcript).abandon(&|job| session.has_job(job));
+        self.why = None;
         self.revision += 1;
         self.arrive();
     }

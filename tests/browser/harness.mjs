@@ -71,6 +71,8 @@ export async function start() {
   return {
     address,
     blank,
+    /** A fresh profile, whose pages share their storage. */
+    profile: () => browser.newContext({ viewport: { width: 1440, height: 900 } }),
     /** @param {import("playwright-core").BrowserContextOptions} [options] */
     async app(options) {
       const opened = await blank(options);

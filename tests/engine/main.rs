@@ -3,6 +3,7 @@
 
 mod confirmed;
 mod determinism;
+mod explaining;
 mod gossip;
 mod judging;
 mod membership;

@@ -131,7 +131,8 @@ fn another_outcome_is_reported_and_the_rest_is_still_played() {
     let text = story().recording().to_string();
     let edited = replayed(&text.replace("lines", "rows"));
     assert!(
-        complaint(&edited).contains("It has been edited. The outcome differs for 1 of its statements, first on line 9")
+        complaint(&edited)
+            .contains("It has been edited. The outcome differs for 1 of its statements, first on line 10")
     );
     assert_eq!(edited.world().nodes().count(), 2);
     let older = replayed(&text.replace(" engine=", " engine=100").replace("failed=0", "failed=3"));

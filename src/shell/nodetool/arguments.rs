@@ -7,6 +7,7 @@ use crate::cql;
 use crate::model::{Error, Keyspace, NodeId, Result, Table, TableId};
 use crate::node::Node;
 use crate::shell::words::named_nodes;
+use crate::shell::words::unquoted;
 use crate::sim::{Settings, World};
 
 #[derive(Debug, Default)]
@@ -22,7 +23,8 @@ impl<'a> Arguments<'a> {
     pub fn parse(words: &[&'a str], known: &str, allow_unknown: bool) -> Result<Arguments<'a>> {
         let (mut arguments, mut words) = (Arguments::default(), words.iter().copied());
         while let Some(word) = words.next() {
-            let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+            let (name, attached) =
+                word.split_once('=').map_or((word, None), |(name, value)| (name, Some(unquoted(value))));
             let names_it = |option: &&str| option.trim_matches(['!', '=']).split('|').any(|alias| alias == name);
             if word == "--" {
                 arguments.plain.extend(&mut words);
