@@ -63,12 +63,15 @@ const fetched = readdirSync(site, { recursive: true, encoding: "utf8" })
   .sort();
 const listed = await bundle("listed");
 
-/** @param {(name: string) => string} address JavaScript for the address of a file */
-const withList = (address) =>
-  `const ringsideFiles = {\n${fetched.map((name) => `"${name}": ${address(name)},\n`).join("")}};\n${listed}`;
+/** @param {string[][]} files the name of each, and JavaScript for its address */
+const withList = (files) =>
+  `const ringsideFiles = {\n${files.map(([name, address]) => `"${name}": ${address},\n`).join("")}};\n${listed}`;
 
-// Bundlers find files by just this form. On a server there is no element to define.
-write("ringside.mjs", `if (globalThis.customElements) {\n${withList((name) => `new URL("./${name}", import.meta.url)`)}}\n`);
+// Bundlers find files by just this form. They do not follow the app's own, so links lead to the offline file.
+const beside = (/** @type {string} */ name) => `new URL("./${name}", import.meta.url)`;
+const modular = [...fetched.map((name) => [name, beside(name)]), ["index.html", beside("ringside-offline.html")]];
+// On a server there is no element to define.
+write("ringside.mjs", `if (globalThis.customElements) {\n${withList(modular)}}\n`);
 
 /** @param {string} name */
 const inline = (name, type = "application/octet-stream") => `data:${type};base64,${readFileSync(join(site, name), "base64")}`;
@@ -77,5 +80,5 @@ write(
   read(join(site, "index.html"))
     .replace(/<link rel="preload"[^>]*>\s*/g, "")
     .replace('"icon.svg"', `"${inline("icon.svg", "image/svg+xml")}"`)
-    .replace(/<script src="ringside.js"[^>]*>/, () => `<script type="module">${withList((name) => `"${inline(name)}"`)}`),
+    .replace(/<script src="ringside.js"[^>]*>/, () => `<script type="module">${withList(fetched.map((name) => [name, `"${inline(name)}"`]))}`),
 );

@@ -43,7 +43,9 @@ export interface RingsideCluster extends HTMLElement {
   /** Runs statements without pacing, after any that were given before. */
   exec(text: string): Promise<RingsideRecord[]>;
   /** The fingerprint that `ringside run --digest` prints for the same run. */
-  digest(): Promise<string | undefined>;
+  digest(): Promise<string>;
+  /** An address of the app that replays the run. Rejects if the run is too long for one. */
+  link(): Promise<string>;
   play(): void;
   pause(): void;
   /** Plays the next step of the script, or hurries the one under way to its end. */

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::controls::{Act, Render, icons};
 use super::share::share;
+use super::snippets::snippets;
 use super::what_if::what_if;
 use crate::view::{Dialog, Intent};
 
@@ -13,6 +14,7 @@ impl Render for Dialog {
         let (title, body) = match self {
             Dialog::Learn(catalogue) => (t!("Learn"), catalogue.render(act)),
             Dialog::WhatIf(form) => (t!("What if"), what_if(form, act)),
+            Dialog::Embed(content) => (t!("Embed this run"), snippets(content, act)),
             Dialog::Share(content) => (t!("Share this run"), share(content, act)),
         };
         html! {

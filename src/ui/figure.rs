@@ -43,7 +43,7 @@ impl Render for StepCard {
         };
         html! {
             <section class="card walkthrough" aria-label={t!("Steps")}>
-                <div class="lead">
+                <div class="story">
                     <p aria-live="polite">{ text("small", "", &format!("{}/{}", self.number, self.count)) }{ text("span", "", &self.text) }</p>
                     { act.button(class, None, label, intent) }
                 </div>

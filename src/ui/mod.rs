@@ -12,6 +12,7 @@ mod inspector;
 mod lab;
 mod panels;
 mod share;
+mod snippets;
 mod storage;
 #[cfg(test)]
 mod tests;

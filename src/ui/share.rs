@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::console::accept;
 use super::controls::{Act, text};
-use crate::view::{Intent, Share};
+use crate::view::{DialogId, Intent, Share};
 
 /// Copies the field just before it. The Clipboard API would need a secure page, which a classroom's server is not.
 pub fn copy_button(label: &'static str) -> Html {
@@ -50,6 +50,7 @@ pub fn share(share: &Share, act: &Act) -> Html {
                 { act.button(if share.link.is_some() { "" } else { "primary" }, None, t!("Save as a file"), Intent::Save) }
                 <button onclick={pick}>{ t!("Open a file") }</button>
                 <input type="file" hidden=true {onchange} />
+                { act.button("", None, t!("Embed"), Intent::Dialog(Some(DialogId::Embed))) }
             </div>
             if !share.kept.is_empty() {
                 { text("h3", "", t!("Other runs kept in this browser")) }

@@ -90,6 +90,7 @@ impl Player {
             Intent::SeenBy(node) => self.focus.seen_by = node,
             Intent::Tab(tab) => self.tab = tab,
             Intent::Open(file) => self.focus.file = file,
+            Intent::EmbedView(view) => self.snippets.iter_mut().for_each(|snippets| snippets.view = view),
             Intent::Menu(menu) => self.open_menu = menu,
             Intent::Dialog(dialog) => self.show_dialog(dialog),
         }

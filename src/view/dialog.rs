@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::course::Catalogue;
 use super::player::Player;
 use super::sharing::Share;
+use super::snippets::Snippets;
 use super::what_if::Form;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,7 @@ pub enum DialogId {
     Share,
     Learn,
     WhatIf,
+    Embed,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +21,7 @@ pub enum Dialog {
     Share(Rc<Share>),
     Learn(Catalogue),
     WhatIf(Form),
+    Embed(Snippets),
 }
 
 impl Player {
@@ -29,12 +32,14 @@ impl Player {
         }
         // A link is of the moment at which it was asked for.
         self.share = (dialog == Some(DialogId::Share)).then(|| Rc::new(self.share()));
+        self.snippets = (dialog == Some(DialogId::Embed)).then(|| self.snippets());
     }
     pub(super) fn dialog(&mut self) -> Option<Dialog> {
         Some(match self.open_dialog? {
             // The course fills this one in.
             DialogId::Learn => return None,
             DialogId::WhatIf => Dialog::WhatIf(self.what_if()?),
+            DialogId::Embed => Dialog::Embed(self.snippets.clone()?),
             DialogId::Share => Dialog::Share(self.share.clone()?),
         })
     }

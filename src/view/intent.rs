@@ -71,6 +71,8 @@ pub enum Intent {
     /// Opens an SSTable of the selected node, by generation.
     Open(Option<u32>),
     Menu(Option<MenuId>),
+    /// Chooses the view in the Embed dialog.
+    EmbedView(&'static str),
     Dialog(Option<DialogId>),
 }
 

@@ -38,6 +38,7 @@ mod player;
 mod sequence;
 mod shape;
 mod sharing;
+mod snippets;
 mod stage;
 mod status;
 #[cfg(test)]
@@ -71,6 +72,7 @@ pub use player::Player;
 pub use sequence::{Arrow, Sequence};
 pub use shape::{Arc, Colour, Form, Pen, Picture, Point, Shape};
 pub use sharing::Share;
+pub use snippets::Snippets;
 pub use stage::Repaint;
 pub use transcript::{Exchange, Transcript};
 pub use versions::Versions;

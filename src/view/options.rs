@@ -8,6 +8,7 @@ use super::page::Views;
 use super::player::Player;
 use crate::model::{Error, Result};
 use crate::session::lesson::Lesson;
+use crate::session::link;
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -33,7 +34,8 @@ impl Options {
     /// `option` gives an attribute by name, and the element's script as `script`.
     pub fn read(option: &dyn Fn(&str) -> Option<String>) -> Result<Options> {
         let seed = option("seed").filter(|seed| !seed.is_empty()).map_or(Ok(DEFAULT_SEED), |seed| seed.parse());
-        let mut script = option("script").unwrap_or_default();
+        let run = option("run").and_then(|packed| link::recording_in(&format!("run={packed}"))).transpose()?;
+        let mut script = run.or_else(|| option("script")).unwrap_or_default();
         let is_lesson = option("src").is_some_and(|address| address.ends_with(".md")) || Lesson::is_lesson(&script);
         let authors_lesson = is_lesson.then(|| Lesson::parse(&std::mem::take(&mut script)).map(Rc::new)).transpose();
         Ok(Options {

@@ -190,7 +190,9 @@ impl Player {
                 },
             },
             (None, Some(trace)) => Caption::of_request(trace),
-            (None, None) => Caption::of_state(self.session(), views, self.focus.decorated(self.world()).is_ok()),
+            (None, None) => self.figure_caption(views).unwrap_or_else(|| {
+                Caption::of_state(self.session(), views, self.focus.decorated(self.world()).is_ok())
+            }),
         }
     }
 

@@ -16,6 +16,7 @@ use super::options::script_or_scene;
 use super::pace::Pace;
 use super::shape::Point;
 use super::sharing::{Outlook, Share};
+use super::snippets::Snippets;
 use super::stage::Stage;
 use super::trace::Trace;
 use super::transcript::Transcript;
@@ -80,6 +81,7 @@ pub struct Player {
     pub(super) share: Option<Rc<Share>>,
     pub(super) why: Option<Rc<Why>>,
     pub(super) supposition: Option<Supposition>,
+    pub(super) snippets: Option<Snippets>,
     pub(super) trace: Option<Trace>,
     pub(super) requests_sent: u32,
     pub(super) samples: Samples,
@@ -139,6 +141,7 @@ impl Player {
             share: None,
             why: None,
             supposition: None,
+            snippets: None,
             trace: None,
             requests_sent: 0,
             samples: Samples::default(),

@@ -74,6 +74,7 @@ impl Player {
                 self.run.session.take_facts();
                 self.run.chronicle.fork(Time(mark.time.0 - 1));
                 self.run.narrated = mark.actions;
+                self.run.walkthrough.cut_back(mark.actions);
                 Rc::make_mut(&mut self.run.transcript).exchanges.retain(|exchange| exchange.number < exchanges);
             }
         }

@@ -11,8 +11,8 @@ use crate::shell::{Record, ScriptStep};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Walkthrough {
     steps: Rc<[ScriptStep]>,
-    /// How many steps have been begun.
-    begun: usize,
+    /// For each step that has been begun, how many actions came before it.
+    begun: Vec<usize>,
     /// The job of the step under way, and how many failures there were before it.
     running: Option<(JobId, usize)>,
     /// The last thing that the latest step printed.
@@ -62,8 +62,15 @@ impl Walkthrough {
         Walkthrough { hides_setup: steps.is_some(), steps: steps.unwrap_or_default().into(), ..Walkthrough::default() }
     }
 
+    /// Takes back the steps that began once the run had this many actions.
+    pub(super) fn cut_back(&mut self, actions: usize) {
+        if self.begun.extract_if(.., |before| *before >= actions).count() > 0 {
+            (self.running, self.result) = (None, None);
+        }
+    }
+
     pub(super) fn card(&self) -> Option<StepCard> {
-        let number = self.begun.max(1);
+        let number = self.begun.len().max(1);
         let step = self.steps.get(number - 1)?;
         Some(StepCard {
             number,
@@ -73,7 +80,7 @@ impl Walkthrough {
             result: self.result.clone(),
             progress: match self.running {
                 Some(_) => Progress::Running,
-                None if self.begun == 0 => Progress::Waiting,
+                None if self.begun.is_empty() => Progress::Waiting,
                 None => Progress::Done,
             },
         })
@@ -92,9 +99,9 @@ impl Player {
         let walk = &mut self.run.walkthrough;
         if let Some((job, _)) = walk.running {
             self.unpaced = Some((job, Vec::new()));
-        } else if let Some(step) = walk.steps.get(walk.begun).cloned() {
-            (walk.begun, walk.result, walk.running) =
-                (walk.begun + 1, None, Some((self.run.session.next_job(), failures)));
+        } else if let Some(step) = walk.steps.get(walk.begun.len()).cloned() {
+            walk.begun.push(self.run.session.log().len());
+            (walk.result, walk.running) = (None, Some((self.run.session.next_job(), failures)));
             self.playing = true;
             self.submit(&step.script, Lane::Queue, false);
         }
@@ -125,7 +132,8 @@ impl Player {
             }
         }
         if let Some((_, before)) = walk.running.take_if(|(job, _)| !session.is_running(*job)) {
-            let (number, count, text) = (walk.begun, walk.steps.len(), walk.steps[walk.begun - 1].text.clone());
+            let (number, count, text) =
+                (walk.begun.len(), walk.steps.len(), walk.steps[walk.begun.len() - 1].text.clone());
             self.announcements.push(Announcement::Step { number, count, text, ok: failures <= before });
         }
     }
@@ -195,6 +203,10 @@ mod tests {
         ];
         assert_eq!(told, expected.map(|(text, ok)| (text.to_string(), ok)));
 
+        player.apply(Intent::Undo);
+        assert_eq!((player.world().nodes().count(), place(&player)), (4, (1, Progress::Waiting)));
+
+        player.apply(Intent::NextStep);
         player.apply(Intent::Reset(None));
         player.work(&mut || true);
         assert_eq!((player.world().nodes().count(), place(&player)), (4, (1, Progress::Waiting)));

@@ -119,14 +119,14 @@ export class RingsideCluster extends HTMLElement {
   /** A fingerprint of everything that has happened in the run. */
   async digest() {
     await this.exec("");
-    return this.#call((cluster) => cluster.digest());
+    return this.#call((cluster) => cluster.digest()) ?? Promise.reject(this.#failure);
   }
 
   /** An address of the app that replays the run, and opens paused at this moment. */
   async link() {
     await this.exec("");
     // A run that is too long is refused, which is no trap.
-    return this.#cluster?.link();
+    return this.#cluster?.link() ?? Promise.reject(this.#failure);
   }
 
   play() {

@@ -4,7 +4,7 @@
 /** The height that each view asks for, in pixels. The ring's depends on its width. @type {Record<string, number>} */
 const VIEWS = { ring: 0, request: 236, replicas: 220, storage: 290, console: 300, hashlab: 640 };
 const PANEL = 290;
-const STEPS = 164;
+const STEPS = 200;
 const ROW = 47;
 const CAPTION = 58;
 
@@ -50,7 +50,7 @@ export function planFigure(element, script) {
 
   const rows = (pictures.length > 0 ? (has("add") | has("nodes")) + has("requests") : 0) + has("time");
   const bodies = views.reduce((sum, view) => sum + (VIEWS[view] ?? PANEL), 0);
-  const fixed = bodies + rows * ROW + has("caption") * CAPTION + Number(hasSteps) * STEPS + 2;
+  const fixed = bodies + rows * ROW + has("caption") * CAPTION + Number(hasSteps) * STEPS;
   return {
     /** The whole app has them all. */
     controls: full ? undefined : shown.join(" "),

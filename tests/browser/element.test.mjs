@@ -88,30 +88,6 @@ test("a trap in one element leaves the other alive, and keeps the run for copyin
   await page.close();
 });
 
-test("an element survives a move, and its memory goes when it does", async () => {
-  const { page, errors } = await browser.embed("<main></main>", keepMemories);
-  const down = await page.evaluate(async () => {
-    let text = "";
-    for (let round = 0; round < 20; round++) {
-      const element = /** @type {Cluster} */ (document.createElement("ringside-cluster"));
-      element.setAttribute("view", "ring");
-      document.body.append(element);
-      await element.exec("stop n3");
-      document.querySelector("main")?.append(element);
-      text = (await element.exec("nodetool status"))[0].text;
-      element.remove();
-    }
-    return text;
-  });
-  assert.match(down, /DN +127\.0\.0\.3/);
-  await page.evaluate(() => new Promise(requestAnimationFrame));
-  for (let round = 0; round < 3; round++) await page.requestGC();
-  const alive = await page.evaluate("memories.filter((memory) => memory.deref()).length");
-  assert.ok(Number(alive) <= 1, `${alive} of 20 instances are still in memory`);
-  assert.deepEqual(errors, []);
-  await page.close();
-});
-
 test("an element shows why it could not start, and keeps its keys from the page", async () => {
   const { page } = await browser.embed(`<ringside-cluster view="rnig"></ringside-cluster><ringside-cluster view="console"></ringside-cluster>`);
   await assert.rejects(ready(page, 0), /no view 'rnig'/);

@@ -9,18 +9,13 @@ import { chromium } from "playwright-core";
 import { chromiumFlags, chromiumPath } from "./chromium.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
-/**
- * @typedef {HTMLElement & {
- *   ready: Promise<void>, exec(text: string): Promise<any[]>, digest(): Promise<string>,
- *   play(): void, pause(): void, reset(): void,
- * }} Cluster
- */
+/** @typedef {import("../../static/ringside.js").RingsideCluster} Cluster */
 
 const site = "dist";
-export const runner = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/ringside`;
+export const runner = process.env.RINGSIDE ?? `${process.env.CARGO_TARGET_DIR ?? "target"}/release/ringside`;
 
 /** @type {Record<string, string>} The wasm goes out with a wrong type on purpose, as many servers send it. */
-const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".xml": "text/xml" };
 
 /** @param {import("node:http").RequestListener} listener */
 async function listen(listener) {
@@ -30,13 +25,15 @@ async function listen(listener) {
   return { server, origin: `http://127.0.0.1:${port}` };
 }
 
-export async function start() {
+/** @param {string} folder what to serve */
+export async function start(folder = site) {
   /** @type {Map<string, Buffer>} */
   const packed = new Map();
   // Under a sub-path, which the loader must find for itself.
   const files = await listen(async (request, response) => {
-    const name = /^\/site\/((?:[\w-]+\/)*[\w.-]*)(?:\?|$)/.exec(request.url ?? "")?.[1].replace(/^$/, "index.html") ?? "";
-    const body = packed.get(name) ?? (await readFile(`${site}/${name}`).then(gzipSync, () => undefined));
+    const path = new URL(request.url ?? "", "http://127.0.0.1").pathname.replace(/\/$/, "/index.html");
+    const name = /^\/site\/(.*)/.exec(path)?.[1] ?? "";
+    const body = packed.get(name) ?? (await readFile(`${folder}/${name}`).then(gzipSync, () => undefined));
     response.setHeader("Access-Control-Allow-Origin", "*");
     if (!body) return response.writeHead(404).end();
     packed.set(name, body);
