@@ -43,7 +43,7 @@ fn holdings(holdings: &Holdings) -> Html {
     html! {
         <>
             { text("h3", "", &holdings.title) }
-            { table(&[t!("Replica"), t!("Part"), t!("Held"), t!("Where")], &[], holdings.replicas.iter().map(row).collect()) }
+            { table(&[t!("Replica"), t!("In this read"), t!("Held"), t!("Where")], &[], holdings.replicas.iter().map(row).collect()) }
             { for holdings.rules.iter().map(|rule| text("p", "", rule)) }
         </>
     }

@@ -362,7 +362,9 @@ impl Player {
             );
             self.news = Some((record.text.lines().next().unwrap_or_default().to_string().into(), NEWS));
         }
-        let is_followed = self.trace.as_ref().is_some_and(|trace| trace.ticket == record.ticket);
+        // The followed request has a caption of its own, and is more recent than what came before it.
+        let is_followed =
+            self.trace.as_ref().is_some_and(|trace| record.ticket != Ticket::NONE && trace.ticket >= record.ticket);
         if let Some(caption) = Caption::of_failure(record).filter(|_| !is_followed) {
             // An offer waits for its answer.
             self.news = Some((caption.clone(), if caption.offer.is_some() { 4.0 * NEWS } else { NEWS }));

@@ -184,7 +184,8 @@ impl Writer<'_> {
                 _ => continue,
             };
             if self.points.len() < MAX_STEPS {
-                self.say(text, tone, Some(self.link(fact.time, "")));
+                let clock = format!("+{}", duration(fact.time - request.started));
+                self.say(text, tone, Some(Link { clock, ..self.link(fact.time, "") }));
             }
         }
     }

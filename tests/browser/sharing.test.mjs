@@ -92,11 +92,11 @@ test("a saved file opens again, and so do the links, files and kept runs of form
   assert.equal(await digest(page), before);
 
   await visit(page, `${site.address}#${saved("link.txt").trim()}`);
-  assert.deepEqual(await cities(page), ["it's\n环"]);
+  assert.deepEqual(await cities(page), ["it's\\n环"]);
   await page.close();
   const other = await site.blank();
   await other.page.addInitScript((text) => localStorage.setItem("ringside-run-3", text), saved("kept.txt"));
-  assert.deepEqual(await cities(await visit(other.page)), ["it's\n环"]);
+  assert.deepEqual(await cities(await visit(other.page)), ["it's\\n环"]);
   await other.page.close();
 });
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ringside::model::{Random, Span, Time};
-use ringside::session::{Lane, Recording, Session, link};
+use ringside::session::{ENGINE_REVISION, Lane, Recording, Session, link};
 use ringside::shell::MemoryFiles;
 
 use super::{SCHEMA, records, started};
@@ -203,4 +203,19 @@ fn mangled_recordings_never_panic() {
         refused += usize::from(Recording::parse(&String::from_iter(chars)).is_err());
     }
     assert!((100..1_900).contains(&refused), "{refused}");
+}
+
+/// What users keep must open in every later version. These files are never edited, and a new format adds a folder.
+#[test]
+fn what_was_saved_in_format_1_opens_whole() {
+    let saved = |name: &str| std::fs::read_to_string(format!("tests/saved/format-1/{name}")).unwrap();
+    for text in [saved("run.cql"), saved("kept.txt"), link::recording_in(&saved("link.txt")).unwrap().unwrap()] {
+        let mut session = replayed(&text);
+        assert_eq!((session.journal().len(), complaint(&session)), (24, String::new()));
+        // If this changes, recordings run differently than they did: raise the revision, and put both here.
+        assert_eq!((ENGINE_REVISION, session.world().digest()), (1, 9_768_230_170_071_368_479));
+        let records = session.exec("settle\nSELECT city FROM users WHERE login IN ('bo', 'mine');");
+        assert_eq!(records[1].rows, Some(vec![vec![Some("it's\\n环".into())]]));
+        assert_eq!(session.world().nodes().count(), 7);
+    }
 }
