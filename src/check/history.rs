@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::model::Ticket;
+use crate::model::{ReadTarget, Ticket, Token, sorted_set};
 use crate::node::NodeEvent;
 use crate::sim::{Event, Fact, Product};
 
@@ -78,6 +78,27 @@ impl History {
     /// Up to the cursor, oldest first.
     pub fn facts(&self) -> impl DoubleEndedIterator<Item = &Fact> {
         self.facts.iter().take(self.cursor.saturating_sub(self.dropped))
+    }
+
+    /// The history up to the cursor without the statements about other partitions. Each partition is judged by
+    /// itself, so this has the same anomalies in those that are left, and is quicker to judge.
+    pub fn about(&self, tokens: &[Token]) -> History {
+        let is_about = |fact: &&Fact| match &fact.event {
+            Event::Node(_, NodeEvent::Writing { plan, .. }) => tokens.contains(&plan.token),
+            Event::Node(_, NodeEvent::Reading { command, plan }) => {
+                tokens.contains(&plan.token) || matches!(command.target, ReadTarget::Range(_))
+            }
+            _ => false,
+        };
+        let tickets = sorted_set(self.facts().filter(is_about).map(|fact| fact.cause).collect());
+        let is_kept = |fact: &&Fact| match &fact.event {
+            Event::Node(_, NodeEvent::Announced { .. } | NodeEvent::Truncated(_)) => true,
+            Event::Node(_, NodeEvent::Writing { plan, .. }) => tokens.contains(&plan.token),
+            Event::Node(..) | Event::Invoked { .. } | Event::Finished(_) => tickets.binary_search(&fact.cause).is_ok(),
+            _ => true,
+        };
+        let facts: VecDeque<Fact> = self.facts().filter(is_kept).cloned().collect();
+        History { dropped: self.dropped, cursor: self.dropped + facts.len(), weight: 0, facts }
     }
 
     pub fn is_partial(&self) -> bool {

@@ -6,9 +6,14 @@ use std::rc::Rc;
 use super::calls::{Call, Incident, Seen, Timeline, Written};
 use super::visible::{covered, loses_to, merged, visible, within};
 use super::{Anomaly, Cause, Kind};
-use crate::model::{Consistency, DecoratedKey, Partition, ReadTarget, Second, Slice, Span, TableId, Time, TokenRange};
+use crate::model::{
+    Consistency, DecoratedKey, Partition, ReadTarget, Second, Slice, Span, TableId, Time, Token, TokenRange,
+};
 use crate::sim::{Machine, World};
 use crate::storage::Store;
+
+/// So few partitions are looked up one by one, and more by reading every file.
+const FEW_KEYS: usize = 32;
 
 type Write<'a> = (&'a Call, &'a Written);
 
@@ -182,7 +187,10 @@ impl<'a> Judge<'a> {
         let (now, time) = (world.now().wall.second(), world.time());
         let stores: Vec<Store> = world.machines().filter_map(|machine| store_of(machine, now)).collect();
         for (&id, keys) in &self.expected {
-            let (Some(table), Some(mut held)) = (world.schema().table_by_id(id), everything_held(&stores, id)) else {
+            let only = |key: &DecoratedKey| TokenRange { start: Token(key.token.0.saturating_sub(1)), end: key.token };
+            let ranges = if keys.len() > FEW_KEYS { vec![TokenRange::ALL] } else { keys.keys().map(only).collect() };
+            let held = everything_held(&stores, id, &ranges);
+            let (Some(table), Some(mut held)) = (world.schema().table_by_id(id), held) else {
                 continue;
             };
             for (key, expected) in keys {
@@ -225,13 +233,17 @@ fn store_of(machine: &Machine, now: Second) -> Option<Store> {
 }
 
 /// All copies of a table merged, or `None` if some cannot be read.
-fn everything_held(stores: &[Store], table: TableId) -> Option<BTreeMap<DecoratedKey, Partition>> {
+fn everything_held(
+    stores: &[Store],
+    table: TableId,
+    ranges: &[TokenRange],
+) -> Option<BTreeMap<DecoratedKey, Partition>> {
     let mut held: BTreeMap<DecoratedKey, Partition> = BTreeMap::new();
     let mut add = |partition: Partition| {
         held.entry(partition.key.clone()).or_insert_with(|| Partition::new(partition.key.clone())).merge(partition)
     };
     for store in stores {
-        let mut export = store.export(table, &[TokenRange::ALL]);
+        let mut export = store.export(table, ranges);
         while let Some(partition) = export.next_partition().ok()? {
             add(partition);
         }

@@ -38,6 +38,12 @@ impl Gossip {
         items.iter().filter_map(|item| Some((item.id, item.states.as_ref()?)))
     }
 
+    /// The endpoints that an ACK or ACK2 brings news of, or else those that it asks about.
+    pub fn endpoints(&self, wanted: bool) -> Vec<NodeId> {
+        let (Self::Ack(items) | Self::Ack2(items)) = self else { return Vec::new() };
+        items.iter().filter(|item| item.wanted == wanted).map(|item| item.id).collect()
+    }
+
     /// An ACK as plain news, which calls for no answer.
     pub fn into_states(self) -> Gossip {
         if let Self::Ack(items) = self { Self::Ack2(items) } else { self }

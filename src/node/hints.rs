@@ -5,20 +5,24 @@ use std::rc::Rc;
 use super::ask::{Ask, count_good};
 use super::operation::{Activity, DONE, Flow, Input, Operation, Scope};
 use super::{Context, Node, NodeEvent, Request};
-use crate::model::{Error, Mutation, NodeId, Result, Second, Span, Ticket};
+use crate::model::{Error, Mutation, NodeId, Now, Result, Second, Span, Ticket};
 use crate::storage::Hint;
 
 const PAGE_HINTS: u32 = 128;
 
 impl Node {
+    /// How long a node has been away, as the hint window counts it.
+    pub fn absence(&self, target: NodeId, now: Now) -> Span {
+        let oldest = self.store.oldest_hint(target).map_or(0, |oldest| now.wall.second().0 - oldest.0);
+        self.gossiper.downtime(target, now).max(Span::seconds(oldest))
+    }
+
     /// Stores a hint unless handoff is off or the target has been away too long. Tells whether it did.
     pub(super) fn hint(&mut self, target: NodeId, mutation: &Rc<Mutation>, ctx: &mut Context) -> bool {
         if target == self.id || self.ring.member(target).is_none() {
             return false;
         }
-        let oldest = self.store.oldest_hint(target).map_or(0, |oldest| ctx.now.wall.second().0 - oldest.0);
-        let away = self.gossiper.downtime(target, ctx.now).max(Span::seconds(oldest));
-        let wanted = self.config.hinted_handoff_enabled && away <= self.config.max_hint_window;
+        let wanted = self.config.hinted_handoff_enabled && self.absence(target, ctx.now) <= self.config.max_hint_window;
         if wanted {
             self.store_hint(target, mutation, ctx);
         } else {

@@ -38,3 +38,4 @@ pub use repair::RepairOptions;
 pub use server::{Node, Setup};
 pub use stream::Session as StreamSession;
 pub use system::{Drive, Proposal, SystemKeyspace};
+pub use task::Task;

@@ -17,6 +17,7 @@ mod script;
 mod sstabledump;
 mod steps;
 mod task;
+mod topology;
 mod words;
 mod workloads;
 
@@ -32,6 +33,7 @@ pub use record::{Failure, Record};
 pub use script::{Script, Statement, is_unfinished};
 pub use steps::{ScriptStep, split_steps};
 pub use task::{Next, Task};
+pub use topology::Topology;
 
 use crate::check::History;
 use crate::model::{Error, Result};

@@ -75,6 +75,7 @@ impl Blueprint {
         Ok(())
     }
 
+    /// The node's tokens are sorted.
     pub fn add_node(&mut self, id: NodeId, node: NewNode) -> Result<()> {
         let NewNode { datacenter, rack, num_tokens, join: Join { tokens, .. }, .. } = node;
         let Err(position) = self.nodes.binary_search_by_key(&id, |node| node.id) else {
@@ -83,7 +84,7 @@ impl Blueprint {
         if self.nodes.len() == MAX_NODES {
             return Err(too_many_nodes());
         } else if let Some(other) =
-            self.nodes.iter().find(|node| node.tokens.iter().any(|token| tokens.contains(token)))
+            self.nodes.iter().find(|node| node.tokens.iter().any(|token| tokens.binary_search(token).is_ok()))
         {
             return Err(Error::usage(format!("{} already has one of those tokens.", other.id)));
         }

@@ -129,7 +129,7 @@ impl Settings {
 
 impl World {
     /// The datacenter that a client is in. A pinned client without one sits beside its node.
-    pub(super) fn home_of<'a>(&'a self, settings: &'a Settings) -> Option<&'a Rc<str>> {
+    pub fn home_of<'a>(&'a self, settings: &'a Settings) -> Option<&'a Rc<str>> {
         let first = || self.machines().next().filter(|_| settings.via.is_none());
         settings.datacenter.as_ref().or_else(|| Some(&first()?.location.datacenter))
     }

@@ -27,4 +27,4 @@ pub use fact::{Event, Fact, Hop, Outcome, Party, Product, Sink};
 pub use machine::{Halt, Machine};
 pub use network::{Cut, LossRule, Network, NodeSet};
 pub use workload::{Fill, Load, TrafficCounts, Workload};
-pub use world::World;
+pub use world::{Cargo, World};

@@ -9,7 +9,7 @@ use super::wire::Wire;
 use super::workload::Traffic;
 use super::{Event, Hop, Machine, Network, Party, Sink};
 use crate::model::{NodeId, Now, Schema, Span, Ticket, Time, mix};
-use crate::node::{Config, Node};
+use crate::node::{Answer, Config, Message, Node, Query};
 use crate::ring::Ring;
 
 #[derive(Clone, Debug)]
@@ -196,16 +196,36 @@ impl World {
 
     /// The messages under way, each with its cause, in no useful order.
     pub fn in_flight(&self) -> impl Iterator<Item = (Hop, Ticket)> {
+        self.cargoes().map(|(hop, cause, _)| (hop, cause))
+    }
+
+    /// What a message under way carries.
+    pub fn cargo(&self, hop: &Hop) -> Option<Cargo<'_>> {
+        self.cargoes().find(|(other, ..)| other == hop).map(|(.., cargo)| cargo)
+    }
+
+    fn cargoes(&self) -> impl Iterator<Item = (Hop, Ticket, Cargo<'_>)> {
         self.wire.queue.iter().filter_map(|(arrives, cause, due)| {
-            let (from, to, verb, departs) = match *due {
+            let (from, to, verb, departs, cargo) = match *due {
                 Due::Message { from, to, departs, ref message } => {
-                    (Party::Node(from), Party::Node(to), Some(message.verb()), departs)
+                    (Party::Node(from), Party::Node(to), Some(message.verb()), departs, Cargo::Message(message))
                 }
-                Due::Query { to, departs, .. } => (Party::Client, Party::Node(to), None, departs),
-                Due::Answer { from, departs, .. } => (Party::Node(from), Party::Client, None, departs),
+                Due::Query { to, departs, ref query, .. } => {
+                    (Party::Client, Party::Node(to), None, departs, Cargo::Query(query))
+                }
+                Due::Answer { from, departs, ref answer, .. } => {
+                    (Party::Node(from), Party::Client, None, departs, Cargo::Answer(answer))
+                }
                 _ => return None,
             };
-            Some((Hop { from, to, verb, departs, arrives }, cause))
+            Some((Hop { from, to, verb, departs, arrives }, cause, cargo))
         })
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cargo<'a> {
+    Message(&'a Message),
+    Query(&'a Query),
+    Answer(&'a crate::model::Result<Answer>),
 }

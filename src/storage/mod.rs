@@ -31,7 +31,7 @@ mod work;
 
 pub use bloom::BloomFilter;
 pub use commitlog::Segment;
-pub use compaction::CompactionKind;
+pub use compaction::{CompactionKind, Tier};
 pub use config::{StoreConfig, SyncMode};
 pub use disk::{Disk, Loss, Snapshot};
 pub use event::{FlushReason, StorageEvent};

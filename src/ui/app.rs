@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, HtmlInputElement};
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::console::Console;
-use super::controls::{Act, Render, chip, icons, square, text};
+use super::controls::{Act, Render, icons, square, text, value_of};
 use super::dialog;
-use crate::model::{NodeId, Time};
-use crate::view::{Caption, DialogId, Intent, Milestones, Notes, Page, Seats, Toolbar, Transport};
+use crate::model::Time;
+use crate::view::{Caption, Choice, DialogId, Intent, Milestones, Page, Toolbar, Transport};
 
 #[derive(Properties)]
 pub struct AppProps {
@@ -42,13 +42,11 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
     use_effect_with((), move |()| mounted.emit(()));
     use_effect_with((frame.clone(), has_dialog), |(frame, open)| dialog::set_open(frame, *open));
     let (root, question) = (use_node_ref(), page.why.as_ref().map(|why| why.statement.clone()));
-    // On a narrow page the explanation may be out of sight of the button that asked for it.
-    use_effect_with((root.clone(), question), |(root, _)| {
-        let card = root.cast::<HtmlElement>().and_then(|root| root.query_selector(".why").ok().flatten());
-        card.inspect(|card| drop(card.unchecked_ref::<HtmlElement>().focus()));
-    });
+    use_effect_with((root.clone(), question), |(root, _)| bring_up(root, ".why"));
+    use_effect_with((root.clone(), page.letter.is_some()), |(root, _)| bring_up(root, ".letter"));
+    let escape = act.when(|event: KeyboardEvent| (event.key() == "Escape").then_some(Choice::Escape.into()));
     html! {
-        <div ref={root} class={classes!("app", page.full.then_some("full"), page.desk.classes())} lang={page.desk.language.tag()}>
+        <div ref={root} class={classes!("app", page.full.then_some("full"), page.desk.classes())} lang={page.desk.language.tag()} onkeydown={escape}>
             if page.toolbar.is_some() || !page.desk.buttons.is_empty() {
                 <div class="top">
                     if let Some(toggle) = &services.toggle_theme {
@@ -72,6 +70,7 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                         { act.part(notes) }
                     }
                     { act.part(&page.caption) }
+                    { page.letter.as_ref().map(|letter| act.part(letter)) }
                 </section>
                 { page.step.as_ref().map(|step| act.part(step)) }
                 { act.part(&page.transport) }
@@ -95,6 +94,12 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
     }
 }
 
+/// Gives the focus to a card that has just opened. On a narrow page it may be out of sight of what opened it.
+fn bring_up(root: &NodeRef, selector: &str) {
+    let card = root.cast::<HtmlElement>().and_then(|root| root.query_selector(selector).ok().flatten());
+    card.inspect(|card| drop(card.unchecked_ref::<HtmlElement>().focus()));
+}
+
 fn brand() -> Html {
     let arcs = [
         ("hue0", "M15 3.5a9 9 0 015.9 10.1"),
@@ -107,11 +112,6 @@ fn brand() -> Html {
             { "Ringside" }
         </h1>
     }
-}
-
-fn value_of(event: &Event) -> String {
-    // A select has the same property.
-    event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
 impl Render for Toolbar {
@@ -144,68 +144,6 @@ impl Render for Toolbar {
     }
 }
 
-impl Render for Seats {
-    fn render(&self, act: &Act) -> Html {
-        let buttons = self.seats.iter().map(|(seat, label)| {
-            let (x, y, width) = (seat.centre.x, seat.centre.y, seat.radius * 2.0);
-            let hover = act.0.clone();
-            let node = seat.node;
-            // A finger never leaves, so a touch must not start a hover.
-            let onpointerenter = move |event: PointerEvent| {
-                if event.pointer_type() == "mouse" {
-                    hover.emit(Intent::Hover(Some(node)));
-                }
-            };
-            html! {
-                <button
-                    key={node.0}
-                    class="seat"
-                    aria-label={label.clone()}
-                    aria-pressed={(Some(node) == self.selected).to_string()}
-                    ~style={format!("left:{x:.1}px;top:{y:.1}px;width:{width:.1}px")}
-                    onclick={act.on(Intent::Select(node))}
-                    {onpointerenter}
-                    onpointerleave={act.on(Intent::Hover(None))}
-                />
-            }
-        });
-        buttons.collect()
-    }
-}
-
-fn legend(class: &'static str, entries: &[(&'static str, &'static str)]) -> Html {
-    let entry = |&(mark, meaning): &(&'static str, &'static str)| html! { <li>{ text("i", mark, "") }{ meaning }</li> };
-    html! { <ul {class} aria-label={t!("Legend")}>{ for entries.iter().map(entry) }</ul> }
-}
-
-impl Render for Notes {
-    fn render(&self, act: &Act) -> Html {
-        let onchange = act.0.reform(|event: Event| Intent::SeenBy(NodeId::parse(&value_of(&event))));
-        let option = |node: Option<NodeId>| {
-            let name = node.map_or(t!("the truth").into(), |node| node.to_string());
-            html! { <option key={name.clone()} selected={node == self.seen_by}>{ name }</option> }
-        };
-        html! {
-            <>
-                <div class="corner">
-                    <label>
-                        { t!("Ring as seen by") }
-                        <select {onchange}>{ for [None].into_iter().chain(self.nodes.iter().copied().map(Some)).map(option) }</select>
-                    </label>
-                </div>
-                <div class="corner right marked">
-                    <p>{ text("strong", "", &self.key) }</p>
-                    { text("p", "", &self.token) }
-                    <div class="replicas">{ for self.replicas.iter().copied().map(chip) }</div>
-                    { text("p", "", &self.remark) }
-                </div>
-                { legend("corner legend", &[("phi", t!("suspicion, φ")), ("moving", t!("changing hands")), ("further", t!("further replicas")), ("first", t!("first replica of a range"))]) }
-                { legend("corner legend right", &[("gossip", t!("gossip")), ("request", t!("request")), ("reply", t!("reply")), ("memtable", t!("memtable")), ("sstables", t!("SSTables"))]) }
-            </>
-        }
-    }
-}
-
 impl Render for Caption {
     fn render(&self, act: &Act) -> Html {
         html! {
@@ -223,6 +161,11 @@ impl Render for Transport {
         let oninput = act.0.reform(move |event: InputEvent| {
             let share = value_of(&event).parse().unwrap_or(0) as i64;
             Intent::Seek(Time(end.0 * share / 1000))
+        });
+        let onkeydown = act.when(|event: KeyboardEvent| {
+            let forward = ["PageDown", "PageUp"].iter().position(|key| *key == event.key())? == 1;
+            event.prevent_default();
+            Some(Choice::Jump(forward).into())
         });
         let (path, label) = if self.playing { (icons::PAUSE, t!("Pause")) } else { (icons::PLAY, t!("Play")) };
         html! {
@@ -242,6 +185,7 @@ impl Render for Transport {
                         value={self.played.to_string()}
                         ~style={format!("--played:{}%;--reached:{}%", f32::from(self.played) / 10.0, f32::from(self.reached) / 10.0)}
                         {oninput}
+                        {onkeydown}
                     />
                     { act.part(&self.marks) }
                 </div>
@@ -255,7 +199,7 @@ impl Render for Transport {
 impl Render for Milestones {
     fn render(&self, act: &Act) -> Html {
         let marks = self.0.iter().map(|(place, mark)| {
-            let class = classes!(mark.kind.class(), mark.colour.name());
+            let class = classes!("mark", mark.kind.class(), mark.colour.name());
             let style = format!("left:{}%", f32::from(*place) / 10.0);
             html! { <i {class} title={mark.text.clone()} ~style={style} onclick={act.on(Intent::Seek(mark.time))} /> }
         });

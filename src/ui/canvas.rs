@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use gloo::utils::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{CanvasPattern, CanvasRenderingContext2d as Context, Element, HtmlCanvasElement};
+use web_sys::{CanvasPattern, CanvasRenderingContext2d as Context, Element, HtmlCanvasElement, HtmlElement};
 
 use crate::view::{Arc, Colour, Form, Pen, Picture, Point, Shape};
 
@@ -54,7 +54,11 @@ pub struct Layer {
 impl Layer {
     /// Sizes the canvas for the screen's density.
     pub fn new(canvas: HtmlCanvasElement, size: Point) -> Option<Layer> {
-        let density = window().device_pixel_ratio();
+        let zoom = canvas.get_bounding_client_rect().width() / f64::from(canvas.client_width());
+        Layer::with_density(canvas, size, window().device_pixel_ratio() * zoom.max(1.0))
+    }
+
+    fn with_density(canvas: HtmlCanvasElement, size: Point, density: f64) -> Option<Layer> {
         canvas.set_width((f64::from(size.x) * density).round() as u32);
         canvas.set_height((f64::from(size.y) * density).round() as u32);
         let context = context_of(&canvas)?;
@@ -72,6 +76,17 @@ impl Layer {
             let _ = painter.shape(shape);
         }
     }
+}
+
+/// Offers a picture as a PNG file, at twice its size.
+pub fn save(size: Point, picture: &Picture, theme: &Theme) -> Option<()> {
+    let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
+    Layer::with_density(canvas.clone(), size, 2.0)?.paint(picture, theme);
+    let link: HtmlElement = document().create_element("a").ok()?.unchecked_into();
+    link.set_attribute("download", "ringside.png").ok()?;
+    link.set_attribute("href", &canvas.to_data_url().ok()?).ok()?;
+    link.click();
+    Some(())
 }
 
 /// Remembers what the context was last told, because passing it a string is slow.
@@ -134,6 +149,7 @@ impl Painter<'_> {
                 self.jump(curve.start);
                 self.curve(curve.control, curve.end);
             }
+            Form::Path(ref points) => points.iter().for_each(|point| self.line(*point)),
             Form::Box { corner, size, rounding } => {
                 let [x, y, width, height] = [corner.x, corner.y, size.x, size.y].map(f64::from);
                 self.context.round_rect_with_f64(x, y, width, height, rounding.into())?;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::model::NodeId;
@@ -60,6 +60,8 @@ pub mod icons {
     pub const RESIZE: &str = "M5 5.5l3-3 3 3M5 10.5l3 3 3-3";
     pub const FILE: &str = "M9 2H4v12h8V5zM9 2v3h3";
     pub const CLOSE: &str = "M4 4l8 8M12 4l-8 8";
+    pub const SCISSORS: &str = "M5.6 5.6L13.5 13M5.6 10.4L13.5 3M6 4.2a1.9 1.9 0 11-3.8 0 1.9 1.9 0 013.8 0zM6 11.8a1.9 1.9 0 11-3.8 0 1.9 1.9 0 013.8 0z";
+    pub const MESSAGE: &str = "M2.5 4h11v8h-11zM2.8 4.4L8 8.6l5.2-4.2";
     pub const BACK: &str = "M10 3.5L5.5 8l4.5 4.5";
 }
 
@@ -82,6 +84,26 @@ pub fn text(tag: &'static str, class: &'static str, content: &str) -> Html {
     html! { <@{tag} {class}>{ content.to_string() }</@> }
 }
 
+pub fn value_of(event: &Event) -> String {
+    // A select and a textarea have the same property.
+    event.target_unchecked_into::<HtmlInputElement>().value()
+}
+
+/// A labelled choice among values, each with its name.
+pub fn select(
+    label: &'static str,
+    choices: &mut dyn Iterator<Item = (String, String)>,
+    chosen: &str,
+    onchange: Callback<Event>,
+) -> Html {
+    // An option that was ever picked by hand ignores its attribute, so it is made anew when that changes.
+    let option = |(index, (value, name)): (usize, (String, String))| {
+        let selected = value == chosen;
+        html! { <option key={2 * index + usize::from(selected)} {selected} {value}>{ name }</option> }
+    };
+    html! { <label class="choice">{ label }<select {onchange}>{ for choices.enumerate().map(option) }</select></label> }
+}
+
 /// A bar filled to a share, in the surrounding colour.
 pub fn gauge(share: f32) -> Html {
     // Set as a property: a strict content-security policy refuses the style attribute.
@@ -101,8 +123,19 @@ impl Act {
         self.0.reform(move |_| intent.clone())
     }
 
+    /// For events of which only some mean anything.
+    pub fn when<E: 'static>(&self, meaning: impl Fn(E) -> Option<Intent> + 'static) -> Callback<E> {
+        let act = self.0.clone();
+        Callback::from(move |event| meaning(event).into_iter().for_each(|intent| act.emit(intent)))
+    }
+
     pub fn button(&self, class: &'static str, path: Option<&'static str>, label: &str, intent: Intent) -> Html {
         html! { <button {class} onclick={self.on(intent)}>{ path.map(icon) }{ label.to_string() }</button> }
+    }
+
+    /// One of several buttons, of which one is pressed.
+    pub fn toggle(&self, class: &'static str, label: &str, pressed: bool, intent: Intent) -> Html {
+        html! { <button {class} aria-pressed={pressed.to_string()} onclick={self.on(intent)}>{ label.to_string() }</button> }
     }
 
     /// A button that shows only its icon.

@@ -15,6 +15,7 @@ impl Render for Dialog {
             Dialog::Learn(catalogue) => (t!("Learn"), catalogue.render(act)),
             Dialog::WhatIf(form) => (t!("What if"), what_if(form, act)),
             Dialog::Embed(content) => (t!("Embed this run"), snippets(content, act)),
+            Dialog::Sheet(form) => (form.title, super::sheet::sheet(form, act)),
             Dialog::Share(content) => (t!("Share this run"), share(content, act)),
         };
         html! {

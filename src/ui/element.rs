@@ -288,6 +288,9 @@ impl Cluster {
     }
 
     fn show(&mut self, thorough: bool) {
+        if let Some((size, picture)) = self.player.take_picture() {
+            super::canvas::save(size, &picture, &Theme::read(&self.root));
+        }
         for (layer, picture) in self.layers.iter().zip(self.player.draw(thorough)) {
             picture.inspect(|picture| layer.paint(picture, &self.theme));
         }

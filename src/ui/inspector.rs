@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::controls::{Act, Render, gauge, hue, icons, text};
 use crate::view::words::stamp;
-use crate::view::{Anatomy, Arrival, Contents, File, Inside, Inspector, Intent, Key};
+use crate::view::{Anatomy, Arrival, Contents, File, Inside, Inspector, Intent, Key, Reach, Shelf};
 
 impl Render for Inspector {
     fn render(&self, act: &Act) -> Html {
@@ -75,12 +75,57 @@ fn storage(anatomy: &Anatomy, act: &Act) -> Html {
                 }
             </dd>
             { term(t!("SSTables"), &anatomy.files_note) }
-            <dd class="shelf">
-                <>{ for anatomy.files.iter().map(|file| sstable(file, act)) }</>
+            <dd class={if anatomy.over_tokens.is_some() { "shelf ranged" } else { "shelf" }}>
+                { shelves(anatomy, act) }
                 if anatomy.files.is_empty() { { text("span", "vacant", t!("A full memtable is flushed to here.")) } }
             </dd>
             { text("dd", "rule", &anatomy.rule) }
         </dl>
+    }
+}
+
+fn shelves(anatomy: &Anatomy, act: &Act) -> Html {
+    if anatomy.shelves.is_empty() || anatomy.files.is_empty() {
+        return anatomy.files.iter().map(|file| sstable(file, act)).collect();
+    }
+    let shelf = |shelf: &Shelf| {
+        let files = shelf.files.iter().filter_map(|(generation, reach)| {
+            let file = anatomy.files.iter().find(|file| file.generation == *generation)?;
+            Some(if anatomy.over_tokens.is_some() { bar(file, reach, act) } else { sstable(file, act) })
+        });
+        let rows = shelf.files.iter().map(|(_, reach)| reach.row + 1).max().unwrap_or(1);
+        let key = anatomy.over_tokens.flatten().map_or(-10.0, |place| place * 100.0);
+        html! {
+            <div class="tier">
+                <p>{ text("b", "", &shelf.name) }{ " " }{ text("span", "quiet", &shelf.note) }</p>
+                <div ~style={format!("--rows:{rows};--key:{key:.1}%")}>{ for files }</div>
+            </div>
+        }
+    };
+    html! {
+        <>
+            { for anatomy.shelves.iter().map(shelf) }
+            if anatomy.over_tokens.is_some() {
+                <p class="axis">{ text("span", "", t!("lowest token")) }{ text("span", "", t!("highest token")) }</p>
+            }
+        </>
+    }
+}
+
+/// An SSTable as the stretch of tokens that it covers.
+fn bar(file: &File, reach: &Reach, act: &Act) -> Html {
+    let note = if file.damaged { t!("corrupt") } else { file.probe.unwrap_or(&file.summary) };
+    let label = format!("nb-{} · {note}", file.generation);
+    html! {
+        <button
+            key={file.generation}
+            class={classes!("sstable", file.compacting.then_some("compacting"), file.arrival.is_some().then_some("new"), file.damaged.then_some("bad"))}
+            title={label.clone()}
+            ~style={format!("left:{:.1}%;width:{:.1}%;--row:{}", reach.from * 100.0, (reach.to - reach.from) * 100.0, reach.row)}
+            onclick={act.on(Intent::Open(Some(file.generation)))}
+        >
+            { text("span", "", &label) }
+        </button>
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod app;
 mod canvas;
+mod charts;
 mod console;
 mod controls;
 mod course;
@@ -12,7 +13,9 @@ mod inspector;
 mod lab;
 mod panels;
 mod share;
+mod sheet;
 mod snippets;
+mod stage;
 mod storage;
 #[cfg(test)]
 mod tests;

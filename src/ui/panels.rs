@@ -1,38 +1,53 @@
 //! The tabbed panels.
 
-use std::fmt::Write;
-
 use yew::prelude::*;
 
-use super::controls::{Act, Render, chip, gauge, hue, text};
-use crate::model::NodeId;
-use crate::sim::Party;
-use crate::view::words::{self, clock, percent, stamp};
-use crate::view::{Arrow, Belief, Beliefs, Chart, History, Intent, Ownership, Panel, Sequence, Tab, Tabs, Versions};
-
-/// The height of a row of the sequence diagram, as the stylesheet has it.
-const ROW: f32 = 19.0;
+use super::charts;
+use super::controls::{Act, Render, chip, gauge, hue, icons, select, text, value_of};
+use crate::model::Consistency;
+use crate::view::words::{Tone, clock, percent, stamp};
+use crate::view::{
+    Choice, Control, Filter, Handoff, History, Intent, Levels, NodeShare, Ownership, Panel, Statements, Tab, Tabs,
+    Versions,
+};
 
 impl Render for Tabs {
     fn render(&self, act: &Act) -> Html {
-        let tab = |&(tab, _): &(Tab, &str)| {
-            html! { <button aria-pressed={(tab == self.tab).to_string()} onclick={act.on(Intent::Tab(tab))}>{ tab.title() }</button> }
-        };
+        let tab = |&(tab, _): &(Tab, &str)| act.toggle("", tab.title(), tab == self.tab, Intent::Tab(tab));
         let body = match &self.panel {
-            Panel::Empty(hint) => text("p", "empty", hint),
-            Panel::Request(sequence) => request(sequence),
+            Panel::Empty(hint, way) => html! { <div class="empty">{ text("p", "", hint) }{ offer(way, act) }</div> },
+            Panel::Request(sequence) => charts::request(sequence, act),
             Panel::Replicas(versions) => replicas(versions),
-            Panel::Gossip(beliefs) => gossip(beliefs),
-            Panel::Ownership(shares) => ownership(shares),
+            Panel::Levels(promises) => levels(promises, act),
+            Panel::Gossip(beliefs) => charts::gossip(beliefs, act),
+            Panel::Ownership(shares) => ownership(shares, act),
+            Panel::Hints(handoff) => hints(handoff, act),
+            Panel::Repair(trees, way) => charts::trees(trees, offer(way, act), act),
+            Panel::Clients(statements) => clients(statements, act),
+            Panel::Latency(latency) => charts::latency(latency),
             Panel::History(events) => history(events, act),
         };
         html! {
-            <section class="card panel" aria-label={t!("Panels")}>
-                if self.tabbed { <header class="tabs">{ for Tab::ALL.iter().map(tab) }</header> }
+            <section class={classes!("card", "panel", self.enlarged.then_some("large"))} aria-label={self.tab.title()}>
+                if self.tabbed {
+                    <header class="tabs">
+                        <div class="pills" role="group" aria-label={t!("Panels")}>{ for Tab::ALL.iter().map(tab) }</div>
+                        { act.square("", icons::RESIZE, t!("Resize the panel"), Choice::Enlarge(!self.enlarged).into()) }
+                    </header>
+                }
                 <div class="body" key={self.tab as u8} tabindex="0" role="group" aria-label={t!("Panel")}>{ body }</div>
             </section>
         }
     }
+}
+
+fn offer(offer: &Option<Control>, act: &Act) -> Html {
+    offer.iter().map(|offer| act.button("", None, &offer.label, offer.intent.clone())).collect()
+}
+
+/// A large figure, and what it is.
+pub fn figure(value: &str, name: &str, tone: Tone) -> Html {
+    html! { <p class="readout">{ text("strong", tone.class(), value) }{ text("span", "quiet", name) }</p> }
 }
 
 /// The columns of `figures` come last, and are set to the right.
@@ -40,49 +55,6 @@ pub fn table(headings: &[&str], figures: &[&str], rows: Vec<Html>) -> Html {
     let headings = headings.iter().map(|heading| text("th", "", heading));
     let figures = figures.iter().map(|heading| text("th", "number", heading));
     html! { <table><thead><tr>{ for headings.chain(figures) }</tr></thead><tbody>{ for rows }</tbody></table> }
-}
-
-fn party_class(party: Party) -> &'static str {
-    if let Party::Node(node) = party { hue(node) } else { "ink" }
-}
-
-fn request(sequence: &Sequence) -> Html {
-    let x = |lane: f32| format!("{:.1}%", (lane + 0.5) * 100.0 / sequence.lanes.len() as f32);
-    let y = |row: f32| format!("{:.1}", (row + 0.5) * ROW);
-    let line = |class: Classes, from: (f32, String), to: (f32, String)| {
-        html! { <line {class} x1={x(from.0)} y1={from.1} x2={x(to.0)} y2={to.1} /> }
-    };
-    let lanes = (0..sequence.lanes.len())
-        .map(|lane| line("lane".into(), (lane as f32, "0".into()), (lane as f32, "100%".into())));
-    let class = |arrow: &Arrow| classes!(party_class(arrow.owner), arrow.reply.then_some("reply"));
-    let shafts = sequence
-        .arrows
-        .iter()
-        .map(|arrow| line(class(arrow), (arrow.from.0, y(arrow.from.1)), (arrow.to.0, y(arrow.to.1))));
-    let heads = sequence.arrows.iter().map(|arrow| match arrow.lost {
-        true => html! { <text x={x(arrow.to.0)} y={y(arrow.to.1)}>{ "×" }</text> },
-        false => html! { <circle class={class(arrow)} cx={x(arrow.to.0)} cy={y(arrow.to.1)} r="3.2" /> },
-    });
-    let steps = sequence.steps.iter().map(|step| {
-        html! { <li title={step.text.clone()}>{ text("time", "", &step.time) }{ text("span", step.tone.class(), &step.text) }</li> }
-    });
-    html! {
-        <>
-            <div class="statement">
-                { text("code", "quiet", &sequence.statement) }
-                <span class={classes!("badge", sequence.tone.class())}>{ sequence.outcome.clone() }</span>
-            </div>
-            <div class="sequence">
-                <ul class="lanes">{ for sequence.lanes.iter().map(|&party| text("li", party_class(party), &words::party(party))) }</ul>
-                <div class="follow" tabindex="0" role="group" aria-label={t!("Steps of the request")}>
-                    <div>
-                        <svg aria-hidden="true">{ for lanes.chain(shafts).chain(heads) }</svg>
-                        <ol class="steps">{ for steps }</ol>
-                    </div>
-                </div>
-            </div>
-        </>
-    }
 }
 
 fn replicas(versions: &Versions) -> Html {
@@ -109,101 +81,150 @@ fn replicas(versions: &Versions) -> Html {
         <>
             { text("p", "", &versions.verdict) }
             { table(&headings, &[], rows.collect()) }
-            { text("p", "lead", &versions.overlap) }
+            <p class="lead">{ versions.overlap.clone() }{ " " }{ text("span", "sum", &versions.sum) }</p>
         </>
     }
 }
 
-fn gossip(beliefs: &Beliefs) -> Html {
-    let heading = |node: NodeId| text("th", hue(node), &node.to_string());
-    let cell = |belief: &Belief| match belief {
-        Belief::Own => text("td", "", "·"),
-        Belief::Unknown => text("td", "", "?"),
-        Belief::Absent => text("td", "", "–"),
-        Belief::Up(phi) => text("td", "up", &format!("{phi:.1}")),
-        Belief::Suspect(phi) => text("td", "suspect", &format!("{phi:.1}")),
-        Belief::Down => text("td", "down", "DN"),
+fn levels(levels: &Levels, act: &Act) -> Html {
+    let side = |side: usize, label: &'static str, offered: fn(&Consistency) -> bool| {
+        let onchange =
+            act.when(move |event: Event| Some(Choice::Level(side, Consistency::parse(&value_of(&event))?).into()));
+        let mut names =
+            Consistency::LEVELS.into_iter().filter(offered).map(|level| (level.to_string(), level.to_string()));
+        let cell = |(_, reached): &(_, [bool; 2])| match reached {
+            [true, true] => text("b", "shared", ["W", "R"][side]),
+            _ if reached[side] => text("b", "reached", ["W", "R"][side]),
+            _ => text("b", "", ""),
+        };
+        html! { <>{ select(label, &mut names, levels.chosen[side].name(), onchange) }<div>{ for levels.replicas.iter().map(cell) }</div></> }
     };
-    let rows = beliefs
-        .nodes
-        .iter()
-        .zip(&beliefs.rows)
-        .map(|(&node, row)| html! { <tr>{ heading(node) }{ for row.iter().map(cell) }</tr> });
-    html! {
-        <>
-            { text("p", "lead", &beliefs.lead) }
-            <div class="beliefs">
-                <table>
-                    <tr>{ text("th", "", "φ") }{ for beliefs.nodes.iter().copied().map(heading) }</tr>
-                    { for rows }
-                </table>
-                { chart(&beliefs.chart) }
-            </div>
-        </>
-    }
-}
-
-fn chart(chart: &Chart) -> Html {
-    let top = chart.threshold * 1.25;
-    let lines = chart.lines.iter().map(|(observer, points)| {
-        let mut d = String::new();
-        for (age, phi) in points {
-            let _ = write!(
-                d,
-                "{}{:.1} {:.1}",
-                if d.is_empty() { 'M' } else { 'L' },
-                100.0 * (1.0 - age),
-                100.0 * (1.0 - phi / top)
-            );
-        }
-        html! { <path class={hue(*observer)} {d} /> }
-    });
-    html! {
-        <figure class="chart">
-            { text("figcaption", "", &chart.title) }
-            <div class="scale">
-                <span class="bad" ~style="bottom:80%">{ format!("{:.0}", chart.threshold) }</span>
-                <span ~style="bottom:0">{ "0" }</span>
-            </div>
-            <div class="plot">
-                <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
-                    <path class="threshold" d="M0 20H100" />
-                    { for lines }
-                </svg>
-            </div>
-            <div class="axis">{ text("span", "", &chart.since) }{ text("span", "", t!("now")) }</div>
-        </figure>
-    }
-}
-
-fn ownership(ownership: &Ownership) -> Html {
-    let largest = ownership.rows.iter().map(|row| row.share).fold(0.01, f64::max);
-    let rows = ownership.rows.iter().map(|row| {
+    let rows = levels.rows.iter().map(|row| {
         html! {
-            <tr class={hue(row.node)}>
-                <td>{ chip(row.node) }</td>
-                { text("td", "quiet", &row.place) }
-                <td class="wide">{ gauge((row.share / largest) as f32) }</td>
-                <td class="number">
-                    { percent(row.share) }
-                    { row.after.map(|after| text("strong", "", &format!(" → {}", percent(after)))) }
-                </td>
-                { text("td", "quiet number", &row.load) }
+            <tr class={levels.chosen.contains(&row.level).then_some("chosen")}>
+                { text("td", "mono", row.level.name()) }
+                { text("td", "wrap", &row.needs) }
+                { text("td", "wrap", &row.survives) }
+                { if row.met { text("td", "number good", t!("✓ met")) } else { text("td", "number bad", t!("✗ fails")) } }
             </tr>
         }
     });
-    html! { <>{ text("p", "lead", &ownership.lead) }{ table(&[t!("Node"), t!("Rack"), t!("Share of the ring")], &[t!("Owns"), t!("Load")], rows.collect()) }</> }
+    html! {
+        <div class="levels">
+            <div>
+                <div class="overlap">
+                    { text("span", "quiet", t!("At worst")) }
+                    <div>{ for levels.replicas.iter().map(|(node, _)| text("span", hue(*node), &node.to_string())) }</div>
+                    { side(0, t!("Write at"), |level| !level.is_serial()) }
+                    { side(1, t!("Read at"), |level| *level != Consistency::Any) }
+                </div>
+                { figure(&levels.sum, &levels.verdict, levels.tone) }
+            </div>
+            { table(&[t!("Level"), t!("Needs"), t!("Can lose")], &[t!("Now")], rows.collect()) }
+        </div>
+    }
+}
+
+impl Render for NodeShare {
+    fn render(&self, act: &Act) -> Html {
+        let [share, load] = self.bars.map(|bar| html! { <td class="wide">{ gauge(f32::from(bar) / 100.0) }</td> });
+        html! {
+            <tr class={hue(self.node)}>
+                <td><button class="bare" aria-label={t!("Select {node}", node = self.node)} onclick={act.on(Intent::Select(self.node))}>{ chip(self.node) }</button></td>
+                { text("td", "quiet", &self.place) }
+                <td class="number">
+                    { percent(self.share) }
+                    { self.after.map(|after| text("strong", "", &format!(" → {}", percent(after)))) }
+                </td>
+                { share }
+                { text("td", "quiet number", &self.load) }
+                { load }
+            </tr>
+        }
+    }
+}
+
+fn ownership(ownership: &Ownership, act: &Act) -> Html {
+    let headings = [t!("Node"), t!("Rack"), t!("Owns"), t!("Share of the ring"), t!("Load"), t!("Data on disk")];
+    let rows = ownership.rows.iter().map(|row| act.part(row)).collect();
+    html! { <>{ text("p", "lead", &ownership.lead) }<div class="shares">{ table(&headings, &[], rows) }</div></> }
+}
+
+fn hints(handoff: &Handoff, act: &Act) -> Html {
+    let targets = handoff.targets.iter().map(|owed| {
+        let holder = |(node, count): &(_, u32)| html! { <span>{ chip(*node) }{ text("span", "quiet", &format!(" {count}")) }</span> };
+        let hint = |(age, write): &(String, String)| html! { <li>{ text("time", "quiet", age) }{ text("code", "", write) }</li> };
+        html! {
+            <div class={classes!("owed", hue(owed.node))}>
+                <div class="statement">
+                    <p>{ chip(owed.node) }{ " " }{ plural!("is owed {n} hint", "is owed {n} hints", n = owed.total) }</p>
+                    { offer(&owed.offer, act) }
+                </div>
+                <div class="window">{ gauge(owed.window.0) }{ text("small", "quiet", &owed.window.1) }</div>
+                { text("p", owed.tone.class(), &owed.state) }
+                if owed.total > 0 {
+                    <div class="holders">
+                        { text("span", "quiet", t!("Kept on")) }{ for owed.holders.iter().map(holder) }
+                        if owed.others > 0 { { text("span", "quiet", &t!("and {n} more", n = owed.others)) } }
+                    </div>
+                    <ul>{ for owed.oldest.iter().map(hint) }</ul>
+                }
+            </div>
+        }
+    });
+    html! { <>{ text("p", "lead", &handoff.lead) }{ for targets }</> }
+}
+
+fn clients(statements: &Statements, act: &Act) -> Html {
+    let filters = [
+        (Filter::Notable, t!("Yours and failed")),
+        (Filter::Anomalies, t!("Anomalies")),
+        (Filter::Key, t!("This key")),
+        (Filter::All, t!("All")),
+    ];
+    let filter = |(filter, label)| act.toggle("", label, filter == statements.filter, Choice::Filter(filter).into());
+    let rows = statements.rows.iter().map(|told| {
+        html! {
+            <li key={told.ticket.0} class={told.anomaly.is_some().then_some("anomalous")}>
+                <button onclick={act.on(Intent::Seek(told.time))}>
+                    { text("time", "", &told.clock) }
+                    <span class="told">
+                        { text("code", "", &told.text) }
+                        <span>{ text("b", told.tone.class(), &told.result) }{ text("small", "quiet", &told.details) }</span>
+                        if let Some((name, cause)) = &told.anomaly {
+                            <span>{ text("b", "bad", &format!("▲ {name}")) }{ cause.clone() }</span>
+                        }
+                    </span>
+                </button>
+                if told.is_explicable { { act.button("", None, t!("Why?"), Intent::Why(Some(told.ticket))) } }
+            </li>
+        }
+    });
+    html! {
+        <>
+            <div class="pills">{ for filters.map(filter) }</div>
+            <ol class="events">{ for rows }</ol>
+            { text("p", "lead", statements.note) }
+        </>
+    }
 }
 
 fn history(history: &History, act: &Act) -> Html {
-    let lines = history.lines.iter().map(|line| {
+    let lines = history.lines.iter().enumerate().map(|(index, line)| {
         html! {
-            <li>
+            <li class={classes!((index < history.ahead).then_some("ahead"), (index + 1 == history.ahead).then_some("next"))}>
                 <button onclick={act.on(Intent::Seek(line.time))}>
-                    { text("time", "", &clock(line.shown)) }{ text("span", line.tone.class(), &line.text) }
+                    { text("time", "", &clock(line.shown)) }
+                    <i class={classes!("mark", line.kind.class(), line.colour.name())} />
+                    { text("span", line.tone.class(), &line.text) }
                 </button>
             </li>
         }
     });
-    html! { <><div class="statement">{ text("p", "lead", &history.lead) }{ act.button("", None, t!("Check for anomalies"), Intent::Run("check".into())) }</div><ol class="events">{ for lines }</ol></> }
+    html! {
+        <>
+            <div class="statement">{ text("p", "lead", &history.lead) }{ act.button("", None, t!("Check for anomalies"), Intent::Run("check".into())) }</div>
+            <ol class="events">{ for lines }</ol>
+        </>
+    }
 }

@@ -51,6 +51,7 @@ pub fn share(share: &Share, act: &Act) -> Html {
                 <button onclick={pick}>{ t!("Open a file") }</button>
                 <input type="file" hidden=true {onchange} />
                 { act.button("", None, t!("Embed"), Intent::Dialog(Some(DialogId::Embed))) }
+                { act.button("", None, t!("Save a picture"), Intent::SavePicture) }
             </div>
             if !share.kept.is_empty() {
                 { text("h3", "", t!("Other runs kept in this browser")) }

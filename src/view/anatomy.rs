@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use super::contents::{Entry, entries, key_text};
+use super::shelves::Shelf;
 use super::words::{clipped, sentences, size};
 use crate::model::{CompactionClass, DecoratedKey, Partition, Second, Table};
+use crate::ring::Partitioner;
 use crate::storage::{Probe, Probes, SsTable, StorageEvent, Store, TableStore};
 
 const MAX_SEGMENTS: usize = 12;
 const MAX_TICKS: u32 = 16;
 const MAX_KEYS: usize = 16;
-const MAX_FILES: usize = 40;
+const MAX_FILES: usize = 64;
 /// Larger files are not checksummed at every refresh.
 const MAX_CHECKED_BYTES: u64 = 64 << 10;
 const MAX_PARTITIONS: usize = 100;
@@ -32,6 +34,10 @@ pub struct Anatomy {
     /// The generation that a frozen memtable is being written to.
     pub frozen: Option<u32>,
     pub files: Vec<File>,
+    /// How the compaction strategy groups them. Empty for a node that is not running.
+    pub shelves: Vec<Shelf>,
+    /// The shelves lie over the token range, and the marked key is at this place on it.
+    pub over_tokens: Option<Option<f32>>,
     pub files_note: String,
     /// What the compaction strategy is waiting for, or what the last read found.
     pub rule: String,
@@ -88,6 +94,7 @@ pub struct Lens<'a> {
     pub table: &'a Table,
     pub key: Option<&'a DecoratedKey>,
     pub now: Second,
+    pub partitioner: Partitioner,
     pub events: Vec<&'a StorageEvent>,
     pub written: Vec<&'a DecoratedKey>,
     /// Where the followed read looked on this node.
@@ -124,6 +131,13 @@ impl Lens<'_> {
         };
         let Some(held) = held else { return anatomy };
 
+        for (tier, mut files) in store.tiers(self.table.id) {
+            files.retain(|file| anatomy.files.iter().any(|shown| shown.generation == file.generation));
+            anatomy.shelves.push(Shelf::of(tier, &files, self.partitioner));
+        }
+        let by_level =
+            matches!(self.table.params.compaction.class, CompactionClass::Leveled | CompactionClass::Unified);
+        anatomy.over_tokens = by_level.then(|| self.key.map(|key| self.partitioner.fraction(key.token) as f32));
         anatomy.keys = self.keys(held);
         anatomy.frozen = held.frozen().first().map(|frozen| frozen.generation);
         if let Some(compaction) = store.compaction().filter(|compaction| compaction.table == self.table.id) {
@@ -178,17 +192,13 @@ impl Lens<'_> {
     fn file(&self, file: &SsTable, all: &[Rc<SsTable>]) -> File {
         let smallest = all.iter().map(|other| other.bytes()).min().unwrap_or(1).max(1);
         let probe = self.probes.and_then(|probes| probes.sstables.iter().find(|(of, _)| *of == file.generation));
-        let level = match self.table.params.compaction.class {
-            CompactionClass::Leveled => format!("L{} · ", file.level()),
-            _ => String::new(),
-        };
         let tombstones = match file.statistics.tombstones {
             0 => String::new(),
             tombstones => format!(" · {tombstones}†"),
         };
         File {
             generation: file.generation,
-            summary: format!("{level}{}{tombstones}", plural!("{n} row", "{n} rows", n = file.statistics.rows)),
+            summary: format!("{}{tombstones}", plural!("{n} row", "{n} rows", n = file.statistics.rows)),
             width: (92.0 * (file.bytes() as f32 / smallest as f32).sqrt()).min(170.0) as u32,
             bits: bits(file, BITS[0]),
             probe: probe.map(|(_, probe)| match probe {

@@ -124,9 +124,7 @@ impl Bands<'_> {
 fn racks(picture: &mut Picture, layout: &Layout) {
     let size = layout.label_size();
     for sector in &layout.sectors {
-        let arc = Arc { radius: sector.arc.radius + size / 2.0 + 6.0 * layout.scale, ..sector.arc };
-        let label = (text_width(&sector.label, size) + 10.0) / TAU / arc.radius;
-        let label = if label < sector.room.min(0.11) { label } else { 0.0 };
+        let (arc, label) = layout.bracket(sector);
         if label > 0.0 {
             picture.text_along(arc, sector.label.clone(), size, Colour::Muted);
         }

@@ -1,13 +1,20 @@
 //! The notable events of the run, for the caption, the timeline and the History panel.
 
+use std::rc::Rc;
+
 use super::shape::Colour;
-use super::words::Tone;
-use crate::model::Time;
+use super::trees::{Comparison, Comparisons};
+use super::words::{Tone, clipped};
+use crate::check::{self, Anomaly};
+use crate::model::{Ticket, Time};
+use crate::sim::World;
 
 const MAX_LINES: usize = 600;
+const MAX_FINDINGS: usize = 100;
 const LINES_LISTED: usize = 80;
-/// The least distance between two marks of one kind, in thousandths of the timeline.
-const MARK_SPACING: u16 = 14;
+/// The least distance between two marks in one row, in thousandths of the timeline.
+const MARK_SPACING: u16 = 24;
+const FLUSH_SPACING: u16 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -17,7 +24,7 @@ pub enum Kind {
     Topology,
     Fault,
     Skip,
-    /// Something that `check` found wrong in what clients were told.
+    /// Something that was wrong in what clients were told.
     Anomaly,
 }
 
@@ -39,12 +46,28 @@ pub struct Line {
     pub text: String,
 }
 
+/// An anomaly in one statement.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub ticket: Ticket,
+    pub name: &'static str,
+    pub cause: String,
+    /// From when on it is so. A write that is on no machine may have been there until just now.
+    since: Time,
+    line: Line,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Chronicle {
     /// Oldest first.
     lines: Vec<Line>,
+    /// In order of ticket, which is that of time.
+    findings: Vec<Finding>,
+    pub comparisons: Comparisons,
     /// After a seek, the run up to here is a replay, and has its lines already.
     pub written_until: Option<Time>,
+    /// The marks for a timeline with this end, until something changes.
+    marks: Option<(Time, Rc<Milestones>)>,
 }
 
 /// The History panel.
@@ -53,35 +76,75 @@ pub struct History {
     pub lead: String,
     /// Newest first.
     pub lines: Vec<Line>,
+    /// How many of them still lie ahead.
+    pub ahead: usize,
 }
 
 /// The marks on the timeline, each with its place in thousandths.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Milestones(pub Vec<(u16, Line)>);
 
+fn name(kind: check::Kind) -> &'static str {
+    match kind {
+        check::Kind::StaleRead => t!("stale read"),
+        check::Kind::LostWrite => t!("lost write"),
+        check::Kind::Resurrected => t!("resurrected row"),
+        check::Kind::NotLinearizable => t!("not linearizable"),
+    }
+}
+
 impl Chronicle {
+    fn is_written(&self, time: Time) -> bool {
+        self.written_until.is_some_and(|until| time <= until)
+    }
+
     pub fn add(&mut self, line: Line) {
-        if self.written_until.is_some_and(|until| line.time <= until) {
+        if self.is_written(line.time) {
             return;
         } else if self.lines.len() >= MAX_LINES {
             let older = &self.lines[..MAX_LINES - LINES_LISTED / 2];
             self.lines.remove(older.iter().position(|line| line.kind == Kind::Storage).unwrap_or(0));
         }
-        self.lines.push(line);
+        self.lines.insert(self.lines.partition_point(|other| other.time <= line.time), line);
+        self.marks = None;
     }
 
-    /// Puts these in place of the anomalies found before.
-    pub fn set_anomalies(&mut self, anomalies: impl Iterator<Item = Line>) {
-        self.lines.retain(|line| line.kind != Kind::Anomaly);
-        for anomaly in anomalies {
-            self.lines.insert(self.lines.partition_point(|line| line.time <= anomaly.time), anomaly);
+    pub fn add_comparison(&mut self, comparison: Comparison) {
+        if !self.is_written(comparison.time) {
+            self.comparisons.add(comparison);
         }
+    }
+
+    pub fn finding(&self, ticket: Ticket) -> Option<&Finding> {
+        self.findings.get(self.findings.binary_search_by_key(&ticket, |finding| finding.ticket).ok()?)
+    }
+
+    /// Keeps the latest, and gives those that it had not heard of.
+    pub fn add_anomalies(&mut self, anomalies: &[Anomaly], world: &World) -> Vec<Finding> {
+        let mut new = Vec::new();
+        for Anomaly { kind, subject, other, cause } in &anomalies[anomalies.len().saturating_sub(MAX_FINDINGS)..] {
+            let Err(place) = self.findings.binary_search_by_key(&subject.ticket, |known| known.ticket) else {
+                continue;
+            };
+            let (time, name, cause) = (subject.time, name(*kind), cause.to_string());
+            let text = t!("{name}: {text} Cause: {cause}", name, text = clipped(&subject.text, 90), cause);
+            let shown = self.until(time).next().map_or(time, |before| time + (before.shown - before.time));
+            let line = Line { time, shown, kind: Kind::Anomaly, tone: Tone::Bad, colour: Colour::Danger, text };
+            let since = if *kind == check::Kind::LostWrite && other.is_none() { world.time() } else { time };
+            new.push(Finding { ticket: subject.ticket, name, cause, since, line });
+            self.findings.splice(place..place, new.last().cloned());
+            self.marks = None;
+        }
+        self.findings.drain(..self.findings.len().saturating_sub(MAX_FINDINGS));
+        new
     }
 
     /// Forgets the future that acting at `time` has cut off.
     pub fn fork(&mut self, time: Time) {
         self.lines.retain(|line| line.time <= time);
-        self.written_until = None;
+        self.findings.retain(|finding| finding.since <= time);
+        self.comparisons.fork(time);
+        (self.written_until, self.marks) = (None, None);
     }
 
     /// Takes the words of each line from another telling of the same run.
@@ -91,34 +154,61 @@ impl Chronicle {
                 line.text = other.lines.remove(same).text;
             }
         }
+        self.marks = None;
     }
 
-    /// Newest first.
+    /// Newest first, and without the anomalies.
     pub fn until(&self, now: Time) -> impl Iterator<Item = &Line> {
         self.lines.iter().rev().skip_while(move |line| line.time > now)
     }
 
-    pub fn history(&self, now: Time, lead: String) -> History {
-        let mut storage = 0;
-        let listed = self.until(now).filter(|line| {
-            storage += usize::from(line.kind == Kind::Storage);
-            line.kind != Kind::Storage || storage <= LINES_LISTED / 8
-        });
-        History { lead, lines: listed.take(LINES_LISTED).cloned().collect() }
+    fn all(&self) -> impl DoubleEndedIterator<Item = &Line> {
+        self.lines.iter().chain(self.findings.iter().map(|finding| &finding.line))
     }
 
-    pub fn milestones(&self, end: Time) -> Milestones {
+    /// When the nearest event after `now`, or before it, happened. Flushes do not count.
+    pub fn mark_beside(&self, now: Time, forward: bool) -> Option<Time> {
+        let times = self.all().filter(|line| line.kind != Kind::Storage).map(|line| line.time);
+        if forward { times.filter(|time| *time > now).min() } else { times.filter(|time| *time < now).max() }
+    }
+
+    /// The latest events, and the first few of those ahead.
+    pub fn history(&self, now: Time, lead: String) -> History {
+        let is_notable = |line: &&Line| line.kind != Kind::Storage;
+        let mut lines: Vec<&Line> = self.until(now).filter(is_notable).take(LINES_LISTED).collect();
+        lines.extend(self.until(now).filter(|line| !is_notable(line)).take(LINES_LISTED / 16));
+        let anomalies = self.findings.iter().rev().map(|finding| &finding.line);
+        lines.extend(anomalies.filter(|line| line.time <= now).take(LINES_LISTED / 8));
+        lines.extend(self.lines.iter().filter(is_notable).filter(|line| line.time > now).take(3));
+        crate::model::sort_by(&mut lines, |a, b| b.time.cmp(&a.time));
+        History {
+            lead,
+            ahead: lines.partition_point(|line| line.time > now),
+            lines: lines.into_iter().cloned().collect(),
+        }
+    }
+
+    /// Where marks crowd, the graver kind stays. Anomalies and flushes have a row of their own, below the track.
+    pub fn milestones(&mut self, end: Time) -> Rc<Milestones> {
+        if let Some((_, marks)) = self.marks.as_ref().filter(|(other, _)| *other == end) {
+            return marks.clone();
+        }
         let mut marks: Vec<(u16, Line)> = Vec::new();
-        let of_storage = |storage: bool| self.lines.iter().filter(move |line| (line.kind == Kind::Storage) == storage);
-        for line in of_storage(false).chain(of_storage(true)) {
-            let place = thousandths(line.time, end);
-            if matches!(line.kind, Kind::Skip | Kind::Anomaly)
-                || marks.iter().all(|(other, _)| place.abs_diff(*other) >= MARK_SPACING)
-            {
-                marks.push((place, line.clone()));
+        for row in [&[Kind::Skip][..], &[Kind::Fault, Kind::Topology, Kind::Request], &[Kind::Anomaly, Kind::Storage]] {
+            let mut taken = [false; 1001];
+            for kind in row {
+                let spacing = if *kind == Kind::Storage { FLUSH_SPACING } else { MARK_SPACING };
+                for line in self.all().filter(|line| line.kind == *kind) {
+                    let place = thousandths(line.time, end);
+                    if !taken[usize::from(place)] {
+                        taken[usize::from(place.saturating_sub(spacing))..usize::from(place + spacing).min(1001)]
+                            .fill(true);
+                        marks.push((place, line.clone()));
+                    }
+                }
             }
         }
-        Milestones(marks)
+        self.marks.insert((end, Rc::new(Milestones(marks)))).1.clone()
     }
 }
 

@@ -10,6 +10,7 @@ use super::words::clipped;
 use crate::cql::{StringLiteral, key_text};
 use crate::model::{Error, Result, Type};
 use crate::session::{Lane, Recording};
+use crate::shell::Topology;
 use crate::sim::literal::{self, Choice};
 
 /// The cluster of the opening scene.
@@ -17,10 +18,14 @@ pub const OPENING: &str = "cluster nodes=6 racks=3 num_tokens=4";
 
 /// A declared cluster with a table, some rows, light traffic, and memtables small enough to fill in seconds.
 pub fn scene(cluster: &str) -> String {
+    scene_with(cluster, "'replication_factor': 3")
+}
+
+pub fn scene_with(cluster: &str, factors: &str) -> String {
     format!(
         "{cluster}
 config memtable_heap_space 3KiB
-CREATE KEYSPACE demo WITH replication = {{'class': 'NetworkTopologyStrategy', 'replication_factor': 3}};
+CREATE KEYSPACE demo WITH replication = {{'class': 'NetworkTopologyStrategy', {factors}}};
 USE demo;
 CREATE TABLE users (login text PRIMARY KEY, city text);
 CONSISTENCY QUORUM
@@ -45,8 +50,10 @@ impl Player {
         if !matches!(intent, Intent::Hover(_)) {
             self.open_menu = None;
         }
+        self.shown.fresh_for = 0.0;
         match intent {
             Intent::Run(text) => self.click(Ok(text)),
+            Intent::Type(text) if Topology::recognises(&text) => self.build_pasted(&text),
             Intent::Type(text) => self.submit(&text, Lane::Queue, false),
             Intent::AddNode => self.click(Ok("add".into())),
             Intent::Write => self.request(Sample::Write),
@@ -85,7 +92,12 @@ impl Player {
                 let world = self.run.session.world();
                 self.focus.choose(world.schema().table_by_id(table), world);
             }
-            Intent::Select(node) => (self.focus.node, self.focus.file, self.focus.pinned) = (Some(node), None, true),
+            Intent::Select(node) => match &mut self.choices.scissors {
+                Some(scissors) => scissors.toggle(node),
+                None => (self.focus.node, self.focus.file, self.focus.pinned) = (Some(node), None, true),
+            },
+            Intent::Choose(choice) => self.choose(choice),
+            Intent::SavePicture => self.choices.wants_picture = true,
             Intent::Hover(node) => self.focus.hover = node,
             Intent::SeenBy(node) => self.focus.seen_by = node,
             Intent::Tab(tab) => self.tab = tab,
@@ -129,7 +141,7 @@ impl Player {
 
     fn request(&mut self, sample: Sample) {
         self.click(self.sample(sample));
-        if self.tab != Tab::Replicas {
+        if ![Tab::Replicas, Tab::Hints, Tab::Clients].contains(&self.tab) {
             self.tab = Tab::Request;
         }
     }

@@ -1,8 +1,9 @@
 //! A stored partition as a flat list of what was written, tombstones included.
 
-use super::words::clipped;
+use super::words::{clipped, stamp};
 use crate::cql;
-use crate::model::{CellState, DecoratedKey, Deletion, Partition, Row, Second, Sorted, Table, Timestamp};
+use crate::model::{CellState, DecoratedKey, Deletion, Mutation, Partition, Row, Second, Sorted, Table, Timestamp};
+use crate::sim::World;
 
 /// One cell or deletion.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,25 @@ const LONGEST_VALUE: usize = 40;
 /// A partition key as `nodetool getendpoints` takes it.
 pub fn key_text(table: &Table, key: &DecoratedKey) -> String {
     cql::key_text(table, &key.key).join(":")
+}
+
+/// A partition on one line: its key and its first few cells.
+pub fn partition_text(table: &Table, partition: &Partition, world: &World) -> String {
+    let entries = entries(table, partition, 3, world.now().wall.second());
+    let cells: Vec<String> = entries.iter().take(4).map(|entry| format!("{} = {}", entry.place, entry.value)).collect();
+    let written = entries.iter().map(|entry| entry.timestamp).max().map(|newest| format!(" @ {}", stamp(newest)));
+    let more = if entries.len() > 4 || partition.rows.len() > 3 { ", …" } else { "" };
+    format!(
+        "{}: {}{more}{}",
+        clipped(&key_text(table, &partition.key), 24),
+        cells.join(", "),
+        written.unwrap_or_default()
+    )
+}
+
+pub fn mutation_text(mutation: &Mutation, world: &World) -> String {
+    let table = world.schema().table_by_id(mutation.table);
+    table.map_or_else(|| t!("to a table that is gone").into(), |table| partition_text(table, &mutation.update, world))
 }
 
 fn clustering_text(table: &Table, clustering: &Sorted) -> String {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::course::Catalogue;
 use super::player::Player;
 use super::sharing::Share;
+use super::sheet::Sheet;
 use super::snippets::Snippets;
 use super::what_if::Form;
 
@@ -14,6 +15,8 @@ pub enum DialogId {
     Learn,
     WhatIf,
     Embed,
+    Builder,
+    Fault,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,11 +25,13 @@ pub enum Dialog {
     Learn(Catalogue),
     WhatIf(Form),
     Embed(Snippets),
+    Sheet(Rc<Sheet>),
 }
 
 impl Player {
     pub(super) fn show_dialog(&mut self, dialog: Option<DialogId>) {
         (self.open_dialog, self.supposition) = (dialog, None);
+        self.fill_sheet();
         if dialog == Some(DialogId::WhatIf) {
             self.suppose(self.likely_moment(), None);
         }
@@ -40,6 +45,7 @@ impl Player {
             DialogId::Learn => return None,
             DialogId::WhatIf => Dialog::WhatIf(self.what_if()?),
             DialogId::Embed => Dialog::Embed(self.snippets.clone()?),
+            DialogId::Builder | DialogId::Fault => Dialog::Sheet(self.choices.sheet.clone()?),
             DialogId::Share => Dialog::Share(self.share.clone()?),
         })
     }

@@ -55,6 +55,7 @@ impl Player {
             table,
             key: key.as_ref(),
             now: self.world().now_on(machine.id).wall.second(),
+            partitioner: self.world().ring().partitioner(),
             events: self.stage.marks.storage(machine.id).collect(),
             written: written.collect(),
             probes: self.recent_request().and_then(|trace| trace.probes(machine.id)),

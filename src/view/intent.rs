@@ -1,5 +1,6 @@
 //! What a person can ask of the page, and the buttons and menus that ask it.
 
+use super::choices::Choice;
 use super::course::Learn;
 use super::dialog::DialogId;
 use super::fetch::Address;
@@ -74,24 +75,37 @@ pub enum Intent {
     /// Chooses the view in the Embed dialog.
     EmbedView(&'static str),
     Dialog(Option<DialogId>),
+    Choose(Choice),
+    /// Offers the stage as a PNG file.
+    SavePicture,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Request,
     Replicas,
+    Levels,
     Gossip,
     Ownership,
+    Hints,
+    Repair,
+    Clients,
+    Latency,
     History,
 }
 
 impl Tab {
     /// Each with its name in the `view` attribute.
-    pub const ALL: [(Tab, &str); 5] = [
+    pub const ALL: [(Tab, &str); 10] = [
         (Tab::Request, "request"),
         (Tab::Replicas, "replicas"),
+        (Tab::Levels, "levels"),
         (Tab::Gossip, "gossip"),
         (Tab::Ownership, "ownership"),
+        (Tab::Hints, "hints"),
+        (Tab::Repair, "repair"),
+        (Tab::Clients, "clients"),
+        (Tab::Latency, "latency"),
         (Tab::History, "history"),
     ];
 
@@ -101,6 +115,11 @@ impl Tab {
             Tab::Replicas => t!("Replicas"),
             Tab::Gossip => t!("Gossip"),
             Tab::Ownership => t!("Ownership"),
+            Tab::Levels => t!("Levels"),
+            Tab::Hints => t!("Hints"),
+            Tab::Repair => t!("Repair"),
+            Tab::Clients => t!("Clients"),
+            Tab::Latency => t!("Latency"),
             Tab::History => t!("History"),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::shape::{Arc, Curve, Point};
+use super::shape::{Arc, Curve, Point, text_width};
 use crate::model::{Location, NodeId};
 use crate::sim::Party;
 
@@ -17,6 +17,7 @@ pub struct Seat {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sector {
     pub label: String,
+    pub location: Location,
     /// Along the outer edge of the nodes, from the first node's centre to the last's.
     pub arc: Arc,
     /// The turns that the label may take up.
@@ -70,6 +71,18 @@ impl Layout {
         (11.0 * self.scale).max(9.0)
     }
 
+    /// A rack's bracket, and the turns that its name takes up there, which are none if it does not fit.
+    pub fn bracket(&self, sector: &Sector) -> (Arc, f32) {
+        let arc = Arc { radius: sector.arc.radius + self.label_size() / 2.0 + 6.0 * self.scale, ..sector.arc };
+        let label = (text_width(&sector.label, self.label_size()) + 10.0) / TAU / arc.radius;
+        (arc, if label < sector.room.min(0.14) { label } else { 0.0 })
+    }
+
+    pub fn label_of(&self, sector: &Sector) -> Option<Point> {
+        let (arc, label) = self.bracket(sector);
+        (label > 0.0).then(|| arc.centre.toward((arc.from + arc.to) / 2.0, arc.radius))
+    }
+
     fn seat(&mut self, nodes: &[(NodeId, Location)], room: f32) {
         let mut order: Vec<_> = nodes.iter().map(|(node, location)| (location, *node)).collect();
         order.sort();
@@ -105,7 +118,7 @@ impl Layout {
                     1 => location.rack.to_string(),
                     _ => format!("{} · {}", location.datacenter, location.rack),
                 };
-                self.sectors.push(Sector { label, arc, room: span });
+                self.sectors.push(Sector { label, location: location.clone(), arc, room: span });
             }
             let last_of_datacenter =
                 racks.get(index + 1).is_none_or(|next| next[0].0.datacenter != location.datacenter);

@@ -1,7 +1,10 @@
 //! The menus. Nearly every item is a line of script, which it shows beside its name.
 
+use super::choices::Choice;
 use super::commands::{Sample, scene};
+use super::dialog::DialogId;
 use super::intent::{Control, Intent, Item, Menu, MenuId};
+use super::mishap::group;
 use super::pace::rate_text;
 use super::player::Player;
 use crate::cql::{Quoted, StringLiteral};
@@ -107,16 +110,16 @@ impl Player {
                  UPDATE {visits} SET hits = hits + 1 WHERE page = 'home';"
             ),
         ));
-        items.push(run("Scan the ring", format!("SELECT * FROM {name} LIMIT 10;")));
-        items.push(Item::Heading("Background traffic"));
+        items.push(run(t!("Scan the ring"), format!("SELECT * FROM {name} LIMIT 10;")));
+        items.push(Item::Heading(t!("Background traffic")));
         items.extend(each(
             &name,
             &[
-                ("None", "traffic off"),
-                ("Light", "traffic @ rate=5 reads=20 keys=48"),
-                ("Heavy", "traffic @ rate=100 reads=50 keys=1000"),
-                ("Hot keys", "traffic @ rate=50 reads=50 keys=1000 hot"),
-                ("With deletes", "traffic @ rate=10 reads=20 deletes=30 keys=48"),
+                (t!("None"), "traffic off"),
+                (t!("Light"), "traffic @ rate=5 reads=20 keys=48"),
+                (t!("Heavy"), "traffic @ rate=100 reads=50 keys=1000"),
+                (t!("Hot keys"), "traffic @ rate=50 reads=50 keys=1000 hot"),
+                (t!("With deletes"), "traffic @ rate=10 reads=20 deletes=30 keys=48"),
             ],
         ));
         items
@@ -125,13 +128,13 @@ impl Player {
     fn settings(&self, table: &Table) -> Vec<Item> {
         let (world, name, mut items) = (self.world(), literal::name_of(table), Vec::new());
         if world.schema().tables().len() > 1 {
-            items.push(Item::Heading("Table shown"));
+            items.push(Item::Heading(t!("Table shown")));
             items.extend(world.schema().tables().map(|other| {
                 let label = format!("{}.{}", other.keyspace, other.name);
                 Item::Choice(Control::new(label, Intent::Table(other.id)), other.id == table.id)
             }));
         }
-        items.push(Item::Heading("Replication factor"));
+        items.push(Item::Heading(t!("Replication factor")));
         let replication = self.focus.replication(world);
         for factor in [1, 2, 3, 5] {
             let script = self.alter_replication(&table.keyspace, factor);
@@ -140,13 +143,20 @@ impl Player {
             items
                 .push(Item::Choice(Control::run(plural!("{n} replica", "{n} replicas", n = factor), script), in_force));
         }
-        items.push(Item::Heading("Compaction"));
+        items.push(Item::Heading(t!("Compaction")));
         items.extend(strategies().map(|(label, name_of_class, class)| {
-            let script =
-                format!("ALTER TABLE {name} WITH compaction = {{'class': '{name_of_class}CompactionStrategy'}};");
+            // The default window is a day, which nobody would stay to see end.
+            let window = if class == CompactionClass::TimeWindow {
+                ", 'compaction_window_unit': 'MINUTES', 'compaction_window_size': 1"
+            } else {
+                ""
+            };
+            let script = format!(
+                "ALTER TABLE {name} WITH compaction = {{'class': '{name_of_class}CompactionStrategy'{window}}};"
+            );
             Item::Choice(Control::run(label, script), class == table.params.compaction.class)
         }));
-        items.push(Item::Heading("Commit log sync"));
+        items.push(Item::Heading(t!("Commit log sync")));
         let sync = world.machines().next().map(|machine| machine.config.store.commitlog_sync);
         items.extend([("periodic", SyncMode::Periodic), ("group", SyncMode::Group), ("batch", SyncMode::Batch)].map(
             |(label, mode)| {
@@ -177,47 +187,50 @@ impl Player {
         let held = machine.node()?.store().table(table.id)?;
         let (node, tool) = (machine.id, format!("nodetool -h {}", machine.id));
         let mut items = vec![
-            Item::Heading("Its files"),
-            run("Compact", format!("{tool} compact")),
-            run("Clean up", format!("{tool} cleanup")),
+            Item::Heading(t!("Its files")),
+            run(t!("Compact"), format!("{tool} compact")),
+            run(t!("Clean up"), format!("{tool} cleanup")),
         ];
-        items.push(run("Take a snapshot", format!("{tool} snapshot -t backup{}", held.snapshots().len() + 1)));
+        items.push(run(t!("Take a snapshot"), format!("{tool} snapshot -t backup{}", held.snapshots().len() + 1)));
         items.extend(held.snapshots().last().map(|snapshot| {
             run(
-                "Restore the snapshot",
+                t!("Restore the snapshot"),
                 format!("{tool} refresh {} {} --snapshot {}", table.keyspace, table.name, snapshot.tag),
             )
         }));
         if !held.sstables().is_empty() {
-            items.push(run("Corrupt an SSTable", format!("corrupt {node} {}", literal::name_of(table))));
-            items.push(run("Scrub", format!("{tool} scrub")));
+            items.push(run(t!("Corrupt an SSTable"), format!("corrupt {node} {}", literal::name_of(table))));
+            items.push(run(t!("Scrub"), format!("{tool} scrub")));
         }
         Some(items)
     }
 
     fn faults(&self, selected: Option<&Machine>) -> Vec<Item> {
-        let (world, mut items) = (self.world(), Vec::new());
+        let world = self.world();
+        let mut items = vec![
+            Item::Action(Control::new(t!("Choose any fault…"), Intent::Dialog(Some(DialogId::Fault)))),
+            Item::Action(Control::new(t!("Draw a partition on the stage"), Choice::Scissors(true).into())),
+        ];
         if let Some(machine) = selected.filter(|machine| machine.node().is_some()) {
-            items.push(Item::Heading("The selected node"));
+            items.push(Item::Heading(t!("The selected node")));
             items.extend(each(
                 &machine.id.to_string(),
                 &[
                     (&t!("Shut {id} down cleanly", id = machine.id), "stop @"),
-                    ("Cut its power", "poweroff @"),
-                    ("Freeze it for 30 s", "freeze @ 30s"),
-                    ("Make it slow", "slow @ 200ms"),
-                    ("Put its clock back", "skew @ -30s"),
-                    ("Cut it off from the others", "partition @"),
-                    ("Drop all that it sends", "cut @ -> all"),
-                    ("Lose the writes sent to it", "lose MUTATION_REQ to @"),
+                    (t!("Cut its power"), "poweroff @"),
+                    (t!("Freeze it for 30 s"), "freeze @ 30s"),
+                    (t!("Make it slow"), "slow @ 200ms"),
+                    (t!("Put its clock back"), "skew @ -30s"),
+                    (t!("Cut it off from the others"), "partition @"),
+                    (t!("Drop all that it sends"), "cut @ -> all"),
+                    (t!("Lose the writes sent to it"), "lose MUTATION_REQ to @"),
                 ],
             ));
         }
-        items.push(Item::Heading("Wider"));
+        items.push(Item::Heading(t!("Wider")));
         let is_live = |place: &&Location| world.nodes().any(|node| node.location() == *place);
         if let Some(here) = selected.map(|machine| &machine.location).filter(is_live) {
-            let rack = world.machines().filter(|other| other.location == *here).map(|other| other.id.to_string());
-            let rack = rack.collect::<Vec<_>>().join(" ");
+            let rack = group(world, here, true);
             if world
                 .machines()
                 .any(|other| other.location.datacenter == here.datacenter && other.location.rack != here.rack)
@@ -227,9 +240,12 @@ impl Player {
             }
             if let Some(far) = world.machines().find(|other| other.location.datacenter != here.datacenter) {
                 let (near, far) = (&here.datacenter, &far.location.datacenter);
-                items.push(run(t!("Move {far} further away", far), format!("latency {near} {far} 150ms")));
+                items.push(run(
+                    t!("Move {far} further away", far),
+                    format!("latency {} {} 150ms", StringLiteral(near), StringLiteral(far)),
+                ));
                 items.extend(each(
-                    &here.datacenter,
+                    &group(world, here, false),
                     &[
                         (&t!("Cut the power to {place}", place = near), "poweroff @"),
                         (&t!("Cut {place} off", place = near), "partition @"),
@@ -237,44 +253,51 @@ impl Player {
                 ));
             }
         }
-        items.push(run("Put the client's clock ahead", "skew client +30s"));
-        items.push(run("Lose some of all messages", "lose all 20%"));
+        items.push(run(t!("Put the client's clock ahead"), "skew client +30s"));
+        items.push(run(t!("Lose some of all messages"), "lose all 20%"));
         items.push(match world.nodes().all(|node| node.config().hinted_handoff_enabled) {
-            true => run("Turn hints off", "nodetool -h all disablehandoff"),
-            false => run("Turn hints on", "nodetool -h all enablehandoff"),
+            true => run(t!("Turn hints off"), "nodetool -h all disablehandoff"),
+            false => run(t!("Turn hints on"), "nodetool -h all enablehandoff"),
         });
         let skews = world.machines().map(|machine| machine.skew).chain([self.session().shell().settings(world).skew]);
         let skewed = { skews }.any(|skew| skew.0 != 0);
-        items.extend([Item::Heading("Mend"), run("Heal the network", "heal")]);
+        items.extend([Item::Heading(t!("Mend")), run(t!("Heal the network"), "heal")]);
         items.extend(
-            world.machines().any(|machine| machine.node().is_none()).then(|| run("Bring every node back", "start all")),
+            world
+                .machines()
+                .any(|machine| machine.node().is_none())
+                .then(|| run(t!("Bring every node back"), "start all")),
         );
-        items.extend(skewed.then(|| run("Set every clock right", "skew all 0s\nskew client 0s")));
+        items.extend(skewed.then(|| run(t!("Set every clock right"), "skew all 0s\nskew client 0s")));
         items
     }
 
     fn cluster(&self) -> Vec<Item> {
-        let mut items = vec![Item::Heading("Operate")];
+        let mut items = vec![
+            Item::Action(Control::new(t!("Build a cluster…"), Intent::Dialog(Some(DialogId::Builder)))),
+            Item::Action(Control::new(t!("Save the stage as a picture"), Intent::SavePicture)),
+            Item::Heading(t!("Operate")),
+        ];
         items.extend(each(
             "all",
             &[
-                ("Show the status", "nodetool status"),
-                ("Look for stale reads and lost writes", "check"),
-                ("Repair every range", "nodetool -h @ repair -pr"),
-                ("Drop data that moved away", "nodetool -h @ cleanup"),
-                ("Join a node without its data", "add auto_bootstrap=false"),
-                ("Join one in a second datacenter", "add dc=west auto_bootstrap=false"),
+                (t!("Show the status"), "nodetool status"),
+                (t!("Look for stale reads and lost writes"), "check"),
+                (t!("Repair every range"), "nodetool -h @ repair -pr"),
+                (t!("Drop data that moved away"), "nodetool -h @ cleanup"),
+                (t!("Join a node without its data"), "add auto_bootstrap=false"),
+                (t!("Join one in a second datacenter"), "add dc=west auto_bootstrap=false"),
                 (
-                    "Require a password, and log in",
+                    t!("Require a password, and log in"),
                     "config authenticator PasswordAuthenticator\nLOGIN cassandra 'cassandra'",
                 ),
-                ("Skip past the hint window", "skip 4h"),
-                ("Skip past gc_grace", "skip 11d"),
+                (t!("Skip past the hint window"), "skip 4h"),
+                (t!("Skip past gc_grace"), "skip 11d"),
             ],
         ));
         items.extend([
-            Item::Heading("Begin again with"),
-            Item::Action(Control::new("The first scene", Intent::Reset(None))),
+            Item::Heading(t!("Begin again with")),
+            Item::Action(Control::new(t!("The first scene"), Intent::Reset(None))),
         ]);
         items.extend(
             scenes().map(|(label, cluster)| Item::Action(Control::new(label, Intent::Reset(Some(scene(cluster)))))),
@@ -288,29 +311,29 @@ impl Player {
             return each(
                 &name,
                 &[
-                    ("Replace it with a new node", "until @ down\nadd replace=@"),
-                    ("Force it out, streaming nothing", "nodetool assassinate @"),
+                    (t!("Replace it with a new node"), "until @ down\nadd replace=@"),
+                    (t!("Force it out, streaming nothing"), "nodetool assassinate @"),
                 ],
             );
         }
         let mut items = each(
             &name,
             &[
-                ("Repair", "nodetool -h @ repair"),
-                ("Rebuild from other replicas", "nodetool -h @ rebuild"),
-                ("Show its gossip", "nodetool -h @ gossipinfo"),
+                (t!("Repair"), "nodetool -h @ repair"),
+                (t!("Rebuild from other replicas"), "nodetool -h @ rebuild"),
+                (t!("Show its gossip"), "nodetool -h @ gossipinfo"),
             ],
         );
         items.push(match self.session().shell().settings(world).via == Some(machine.id) {
-            true => run("Let the driver choose coordinators", "via auto"),
-            false => run("Send my requests through it", format!("via {name}")),
+            true => run(t!("Let the driver choose coordinators"), "via auto"),
+            false => run(t!("Send my requests through it"), format!("via {name}")),
         });
         let ring = world.ring();
         if ring.member(machine.id).is_some_and(|member| member.tokens.len() == 1) {
             let widest =
                 ring.ranges().max_by(|a, b| ring.partitioner().size(*a).total_cmp(&ring.partitioner().size(*b)));
             items.extend(widest.map(|range| {
-                run("Move it", format!("nodetool -h {name} move -- {}", ring.partitioner().midpoint(range)))
+                run(t!("Move it"), format!("nodetool -h {name} move -- {}", ring.partitioner().midpoint(range)))
             }));
         }
         items.extend(self.files(machine).unwrap_or_default());

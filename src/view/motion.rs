@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::bands::arc_of;
+use super::choices::Choices;
 use super::layout::Layout;
 use super::pace::Pace;
 use super::shape::{Colour, Curve, Form, Pen, Picture, Point};
@@ -16,6 +17,7 @@ use crate::storage::StorageEvent;
 const STREAK_RATE: f32 = 30.0;
 const STREAK_BURST: f32 = 8.0;
 const MAX_FLIGHTS: usize = 150;
+const MAX_COMPARED: usize = 15;
 const MAX_MARKS: usize = 400;
 
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ pub enum Mark {
     Lost(Hop),
     Wrote(NodeId, Rc<Mutation>),
     Storage(NodeId, StorageEvent),
+    /// Two nodes' Merkle trees were compared, and whether they differed.
+    Compared([NodeId; 2], bool),
     /// A range that has just changed hands, and the node that gained it.
     Gained(TokenRange, NodeId),
 }
@@ -34,7 +38,7 @@ impl Mark {
     fn life(&self) -> f32 {
         match self {
             Mark::Streak(_) | Mark::Lost(_) | Mark::Wrote(..) => 0.9,
-            Mark::Storage(..) | Mark::Gained(..) => 1.8,
+            Mark::Storage(..) | Mark::Gained(..) | Mark::Compared(..) => 1.8,
         }
     }
 }
@@ -49,6 +53,15 @@ pub struct Marks {
 
 fn is_gossip(hop: &Hop) -> bool {
     hop.verb.is_some_and(Verb::is_gossip)
+}
+
+/// Paxos travels as diamonds and repair as triangles. All else is round.
+fn corners(hop: &Hop) -> u8 {
+    match hop.verb.map_or("", Verb::name) {
+        name if name.starts_with("PAXOS") => 4,
+        name if name.starts_with("VALIDATION") || name.starts_with("SYNC") => 3,
+        _ => 0,
+    }
 }
 
 fn colour(party: Party) -> Colour {
@@ -78,10 +91,26 @@ impl Marks {
             Event::Node(node, NodeEvent::Applied(mutation)) if is_watched(node) => {
                 self.add(Mark::Wrote(*node, mutation.clone()))
             }
+            Event::Node(_, NodeEvent::TreesCompared { pair, differing, .. }) => {
+                self.compared(*pair, !differing.is_empty())
+            }
             Event::Node(node, NodeEvent::Storage(event)) if self.fading.len() < MAX_MARKS => {
                 self.add(Mark::Storage(*node, event.clone()))
             }
             _ => {}
+        }
+    }
+
+    /// A pair has one mark, which shows a difference if any of its trees had one.
+    fn compared(&mut self, pair: [NodeId; 2], mut differ: bool) {
+        let mut pairs = 0;
+        self.fading.retain(|(_, mark)| {
+            let Mark::Compared(other, differed) = mark else { return true };
+            (differ, pairs) = (differ || (*other == pair && *differed), pairs + usize::from(*other != pair));
+            *other != pair
+        });
+        if pairs < MAX_COMPARED {
+            self.add(Mark::Compared(pair, differ));
         }
     }
 
@@ -107,6 +136,8 @@ pub struct Motion<'a> {
     pub layout: &'a Layout,
     pub world: &'a World,
     pub picture: Picture,
+    /// Where each message was drawn.
+    pub targets: Vec<(Point, Hop)>,
 }
 
 impl Motion<'_> {
@@ -134,6 +165,7 @@ impl Motion<'_> {
                         );
                     }
                 }
+                Mark::Compared(pair, differ) => self.comparison(*pair, *differ, (3.0 - share * 3.0).min(1.0)),
                 Mark::Gained(range, node) => {
                     let arc = arc_of(self.layout, self.world.ring().partitioner(), *range, self.layout.radius + 5.0);
                     self.picture.add(Form::Arc(arc), Pen::Slab(4.0), Colour::of(*node), 2.0 - share * 2.0);
@@ -159,7 +191,30 @@ impl Motion<'_> {
             }
         }
         if head < 1.0 {
-            self.picture.circle(route.at(head), width * 1.6, Pen::Fill, colour, 0.9 * strength);
+            let radius = width * if corners(hop) == 0 { 1.6 } else { 2.2 };
+            self.picture.polygon(route.at(head), radius, corners(hop), Pen::Fill, colour, 0.9 * strength);
+            self.targets.push((route.at(head), *hop));
+        }
+    }
+
+    fn comparison(&mut self, [one, other]: [NodeId; 2], differ: bool, opacity: f32) {
+        let Some(route) = self.layout.route(Party::Node(one), Party::Node(other)) else { return };
+        let (centre, unit) = (route.at(0.5), self.unit().max(0.8));
+        let (colour, sign) = if differ { (Colour::Danger, "≠") } else { (Colour::Muted, "=") };
+        self.picture.add(Form::Curve(route), Pen::Dashes(1.2), colour, 0.7 * opacity);
+        self.picture.polygon(centre, 11.0 * unit, 3, Pen::Fill, Colour::Surface, opacity);
+        self.picture.polygon(centre, 11.0 * unit, 3, Pen::Line(1.5), colour, opacity);
+        let sign = Form::Text { centre, text: sign.into(), size: 12.0 * unit, bold: true, turn: 0.0 };
+        self.picture.add(sign, Pen::Fill, colour, opacity);
+    }
+
+    /// A ring round the message that is open, and the line that the scissors are drawing.
+    pub fn tools(&mut self, choices: &Choices) {
+        for &(centre, _) in self.targets.iter().filter(|(_, hop)| Some(*hop) == choices.message) {
+            self.picture.circle(centre, 14.0, Pen::Line(2.0), Colour::Ink, 1.0);
+        }
+        if let Some(scissors) = choices.scissors.as_ref().filter(|scissors| scissors.stroke.len() > 1) {
+            self.picture.add(Form::Path(scissors.stroke.clone()), Pen::Dashes(2.5), Colour::Danger, 1.0);
         }
     }
 
@@ -173,8 +228,13 @@ impl Motion<'_> {
 
     /// Solid for a request, hollow for a reply.
     fn packet(&mut self, hop: &Hop, centre: Point, radius: f32, colour: Colour) {
-        self.picture.circle(centre, radius, Pen::Fill, if hop.is_reply() { Colour::Surface } else { colour }, 1.0);
-        self.picture.circle(centre, radius, Pen::Line(radius * 0.36), colour, 1.0);
+        let inside = if hop.is_reply() { Colour::Surface } else { colour };
+        self.picture.polygon(centre, radius, corners(hop), Pen::Fill, inside, 1.0);
+        self.picture.polygon(centre, radius, corners(hop), Pen::Line(radius * 0.36), colour, 1.0);
+        if self.world.network().is_dropped(hop) {
+            self.picture.add(Form::Cross { centre, reach: radius * 1.5 }, Pen::Line(2.5), Colour::Danger, 1.0);
+        }
+        self.targets.push((centre, *hop));
     }
 
     /// Every message that is on its way now and slow enough to be seen, but for the followed request's.

@@ -3,7 +3,6 @@
 use super::chronicle::{Kind, Line};
 use super::shape::Colour;
 use super::words::{Tone, clipped, duration, nodes, percent, sentences, size};
-use crate::check::Anomaly;
 use crate::gossip::Status;
 use crate::model::{NodeId, Replication, Span, Time};
 use crate::node::NodeEvent;
@@ -246,16 +245,6 @@ fn storage(node: NodeId, event: &StorageEvent, world: &World) -> Option<News> {
         }
         _ => return None,
     })
-}
-
-pub fn anomaly(anomaly: &Anomaly, world: &World) -> Line {
-    let text = t!(
-        "{name}: {text} Cause: {cause}",
-        name = anomaly.kind.name(),
-        text = clipped(&anomaly.subject.text, 90),
-        cause = anomaly.cause
-    );
-    line(anomaly.subject.time, None, (Kind::Anomaly, Tone::Bad, text), world)
 }
 
 /// The faults that no node reports.

@@ -2,27 +2,31 @@
 
 use std::rc::Rc;
 
-use super::beliefs::Beliefs;
 use super::caption::Caption;
-use super::chronicle::{History, Milestones, thousandths};
+use super::chronicle::{Milestones, thousandths};
 use super::course::Desk;
 use super::dialog::Dialog;
 use super::figure::NodeBar;
 use super::inspector::Inspector;
 use super::intent::{Menu, MenuId, Tab};
 use super::layout::Seat;
-use super::ownership::Ownership;
+use super::letter::Letter;
+use super::mishap::group;
 use super::pace::{Mode, is_waiting};
+use super::panels::Tabs;
 use super::player::Player;
-use super::sequence::Sequence;
+use super::shape::Point;
 use super::status::State;
 use super::transcript::Transcript;
-use super::versions::Versions;
 use super::walkthrough::StepCard;
 use super::why::Why;
 use super::words::{self, clipped, clock};
 use crate::model::{Error, NodeId, Result, Span, Time};
 use crate::ring::Verdict;
+use crate::sim::Hop;
+
+/// The most racks, and the most messages, that are buttons on the stage.
+const MAX_BUTTONS: usize = 24;
 
 /// The parts that an element shows: its `view` attribute.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,8 +63,9 @@ impl Views {
                 ("hashlab", _) => views.lab = true,
                 (_, Some((tab, _))) => views.panels.push(*tab),
                 _ => {
-                    let known =
-                        "full, ring, storage, console, hashlab, request, replicas, gossip, ownership and history";
+                    let known = Tab::ALL
+                        .iter()
+                        .fold("full, ring, storage, console, hashlab".to_string(), |all, (_, name)| all + ", " + name);
                     return Err(Error::usage(format!("There is no view '{name}'. The views are {known}.")));
                 }
             }
@@ -79,6 +84,7 @@ pub struct Page {
     pub step: Option<Rc<StepCard>>,
     pub stage: Option<(Rc<Seats>, Rc<Notes>)>,
     pub caption: Rc<Caption>,
+    pub letter: Option<Rc<Letter>>,
     pub transport: Rc<Transport>,
     pub panels: Vec<Rc<Tabs>>,
     pub inspector: Option<Rc<Inspector>>,
@@ -101,7 +107,13 @@ pub struct Toolbar {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seats {
     pub seats: Vec<(Seat, String)>,
-    pub selected: Option<NodeId>,
+    /// The selected node, or those that the scissors would cut off.
+    pub selected: Vec<NodeId>,
+    pub cutting: bool,
+    /// Each rack's label, its name there, and its name in a script.
+    pub racks: Vec<(Point, String, String)>,
+    /// The messages in flight, while they stand still.
+    pub messages: Vec<(Point, Hop)>,
 }
 
 /// What is written in the corners of the stage.
@@ -113,6 +125,7 @@ pub struct Notes {
     pub token: String,
     pub replicas: Vec<NodeId>,
     pub remark: String,
+    pub cutting: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -131,28 +144,10 @@ pub struct Transport {
     pub speed: Menu,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tabs {
-    pub tabbed: bool,
-    pub tab: Tab,
-    pub panel: Panel,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Panel {
-    Empty(String),
-    Request(Sequence),
-    Replicas(Versions),
-    Gossip(Beliefs),
-    Ownership(Ownership),
-    History(History),
-}
-
 impl Player {
     pub fn page(&mut self, views: &Views) -> Page {
-        let tabs = if views.full { vec![self.tab] } else { views.panels.clone() };
-        let panels =
-            tabs.into_iter().map(|tab| Rc::new(Tabs { tabbed: views.full, tab, panel: self.panel(tab) })).collect();
+        self.judge();
+        let (panels, transport) = (self.panels(views), Rc::new(self.transport(views)));
         let prompt = self.session().shell().prompt(self.world());
         let cancellable = self.jobs.iter().any(|(_, long)| *long) || is_waiting(self.session());
         if (&prompt, cancellable) != (&self.run.transcript.prompt, self.run.transcript.cancellable) {
@@ -169,7 +164,8 @@ impl Player {
             step: self.run.walkthrough.card().map(Rc::new),
             stage: has_ring.then(|| (Rc::new(self.seats()), Rc::new(self.notes()))),
             caption: Rc::new(self.caption(views)),
-            transport: Rc::new(self.transport(views)),
+            letter: self.letter().map(Rc::new),
+            transport,
             panels,
             inspector: (views.full || views.storage).then(|| self.inspector().map(Rc::new)).flatten(),
             console: (views.full || views.console).then(|| self.run.transcript.clone()),
@@ -180,8 +176,11 @@ impl Player {
     }
 
     fn caption(&self, views: &Views) -> Caption {
+        if let Some(scissors) = &self.choices.scissors {
+            return scissors.caption(self.world().machines().count());
+        }
         match (&self.news, self.recent_request()) {
-            (_, Some(trace)) if self.pace.mode == Mode::Following => Caption::of_request(trace),
+            (_, Some(trace)) if self.playing && self.pace.mode == Mode::Following => Caption::of_request(trace),
             (Some((news, _)), _) => match self.world().queued_joins().count() {
                 0 => news.clone(),
                 waiting => Caption {
@@ -219,13 +218,31 @@ impl Player {
                 format!("{}, {}, {}", seat.node, State::of(machine, self.world()).name(), machine.location.rack),
             ))
         };
-        Seats { seats: self.stage.layout.seats.iter().filter_map(named).collect(), selected: self.focus.node }
+        let (layout, scissors) = (&self.stage.layout, self.choices.scissors.as_ref());
+        let racks =
+            layout.sectors.iter().filter(|_| scissors.is_none() && layout.sectors.len() <= MAX_BUTTONS).filter_map(
+                |sector| {
+                    Some((layout.label_of(sector)?, sector.label.clone(), group(self.world(), &sector.location, true)))
+                },
+            );
+        let messages = self.stage.targets.iter().filter(|_| !self.playing && scissors.is_none());
+        Seats {
+            seats: layout.seats.iter().filter_map(named).collect(),
+            selected: scissors.map_or_else(|| Vec::from_iter(self.focus.node), |scissors| scissors.side.clone()),
+            cutting: scissors.is_some(),
+            racks: racks.collect(),
+            messages: messages.take(MAX_BUTTONS).copied().collect(),
+        }
     }
 
     fn notes(&self) -> Notes {
         let (world, focus) = (self.world(), &self.focus);
-        let mut notes =
-            Notes { nodes: world.nodes().map(|node| node.id()).collect(), seen_by: focus.seen_by, ..Notes::default() };
+        let mut notes = Notes {
+            nodes: world.nodes().map(|node| node.id()).collect(),
+            seen_by: focus.seen_by,
+            cutting: self.choices.scissors.is_some(),
+            ..Notes::default()
+        };
         match focus.decorated(world) {
             Ok(key) => {
                 let steps = focus.ring(world).walk(focus.replication(world), key.token);
@@ -245,7 +262,7 @@ impl Player {
         notes
     }
 
-    fn transport(&self, views: &Views) -> Transport {
+    fn transport(&mut self, views: &Views) -> Transport {
         // The timeline grows by doubling, so that its marks stay put in between.
         let frontier = self.session().frontier();
         let end = std::iter::successors(Some(Time(0) + Span::seconds(60)), |end| Some(Time(end.0 * 2)))
@@ -257,41 +274,11 @@ impl Player {
             end,
             played: thousandths(self.world().time(), end),
             reached: thousandths(frontier, end),
-            marks: Rc::new(self.run.chronicle.milestones(end)),
+            marks: self.run.chronicle.milestones(end),
             can_undo: self.pasts.can_undo(),
             can_redo: self.pasts.can_redo(),
             can_suppose: views.full,
             speed: self.menu(MenuId::Speed, &self.pace.label()),
-        }
-    }
-
-    pub(super) fn panel(&mut self, tab: Tab) -> Panel {
-        let (world, level) = (self.run.session.world(), self.level());
-        let empty = |hint: &str| Panel::Empty(hint.into());
-        match tab {
-            Tab::Request => match &self.trace {
-                Some(trace) => Panel::Request(Sequence::of(trace, world.time())),
-                None => empty(t!("Write or read a key, and each message of the request will be drawn here.")),
-            },
-            Tab::Replicas => Versions::of(world, &self.focus, level, &mut self.remains)
-                .map_or_else(|error| Panel::Empty(error.message.clone()), Panel::Replicas),
-            Tab::Gossip => self
-                .samples
-                .beliefs(world, self.focus.node)
-                .map_or_else(|| empty(t!("There are no nodes.")), Panel::Gossip),
-            Tab::Ownership => {
-                let shares = self.focus.ring(world).ownership(Some(self.focus.replication(world)));
-                Panel::Ownership(Ownership::of(world, &self.focus, &shares))
-            }
-            Tab::History => {
-                let counts = world.traffic_counts();
-                let lead = t!(
-                    "Background requests: {succeeded} succeeded, {failed} failed. Choose an event to go back to it.",
-                    succeeded = counts.succeeded,
-                    failed = counts.failed
-                );
-                Panel::History(self.run.chronicle.history(world.time(), lead))
-            }
         }
     }
 }

@@ -4,12 +4,12 @@ use super::motion::Marks;
 use super::narration::Narrator;
 use super::pace::{Mode, Tempo};
 use super::player::{NEWS, Player, SLICE};
-use super::stage::{Repaint, Scene};
+use super::shape::{Picture, Point};
+use super::stage::{Repaint, Scene, Stage};
 use super::trace::Trace;
 use super::versions::Remains;
 use crate::model::{Span, Time};
 use crate::session::JobId;
-use crate::sim::Event;
 
 /// Seconds for which a finished request stays on the stage.
 const LINGER: f32 = 3.0;
@@ -29,6 +29,8 @@ impl Player {
         if !self.playing {
             return;
         }
+        self.watch.rest -= seconds as f32;
+        self.shown.fresh_for -= seconds as f32;
         let mut left = seconds;
         while left > 1e-6 {
             let (start, tempo) = (self.world().time(), Tempo::of(self.session(), self.followed()));
@@ -73,7 +75,7 @@ impl Player {
         self.unpaced.is_some()
     }
 
-    pub fn draw(&mut self, thorough: bool) -> Repaint {
+    fn on_stage<T>(&mut self, draw: impl FnOnce(&mut Stage, &Scene) -> T) -> T {
         let opacity = ((LINGER - self.request_age) * 1.5).min(1.0);
         let scene = Scene {
             world: self.run.session.world(),
@@ -81,12 +83,22 @@ impl Player {
             client_skew: self.session().shell().settings(self.world()).skew,
             request: self.trace.as_ref().filter(|_| opacity > 0.0).map(|trace| (trace, opacity)),
             pace: self.playing.then_some(&self.pace),
+            choices: &self.choices,
         };
-        self.stage.draw(&scene, thorough)
+        draw(&mut self.stage, &scene)
+    }
+
+    pub fn draw(&mut self, thorough: bool) -> Repaint {
+        self.on_stage(|stage, scene| stage.draw(scene, thorough))
+    }
+
+    /// The whole stage as one picture, with its size, if the visitor has asked to save it.
+    pub fn take_picture(&mut self) -> Option<(Point, Picture)> {
+        std::mem::take(&mut self.choices.wants_picture).then(|| self.on_stage(|stage, scene| stage.portrait(scene)))
     }
 
     pub(super) fn play(&mut self, playing: bool) {
-        self.playing = playing;
+        (self.playing, self.choices.message) = (playing, None);
         self.stage.marks = Marks::default();
         self.steps.clear();
     }
@@ -103,23 +115,43 @@ impl Player {
         self.steps.push(now);
         let arrival =
             self.trace.iter().flat_map(Trace::hops).map(|(hop, _)| hop.arrives).filter(|&time| time > now).min();
-        match arrival {
-            Some(time) => _ = self.run.session.advance(time, &mut { 64 * SLICE }),
-            None => self.run.session.step(),
+        self.last_fact = None;
+        if let Some(time) = arrival {
+            self.run.session.advance(time, &mut { 64 * SLICE });
+            self.absorb(false);
         }
-        self.absorb(false);
+        // A timer that finds nothing to do is no event.
+        for _ in (0..SLICE).filter(|_| arrival.is_none()) {
+            self.run.session.step();
+            self.absorb(false);
+            if self.last_fact.is_some() {
+                break;
+            }
+        }
         self.samples.take(self.run.session.world(), self.focus.node);
+        self.tell_step(arrival.is_some());
     }
 
-    /// Takes back the last step. With none to take, goes to the event before: of the request, or of the chronicle.
+    /// Takes back the last step. With none to take, goes to the event before: of the request, or of any node.
     pub(super) fn step_back(&mut self) {
         let (now, mut steps) = (self.world().time(), std::mem::take(&mut self.steps));
-        let of_request =
-            self.trace.iter().flat_map(|trace| &trace.facts).filter(|fact| !matches!(fact.event, Event::Lost(_)));
-        let notable = of_request.map(|fact| fact.time).chain(self.run.chronicle.until(now).map(|line| line.time));
-        let earlier = steps.pop().or(notable.filter(|&time| time < now).max());
-        self.seek(earlier.unwrap_or_default());
+        let of_request = self.trace.iter().filter(|_| self.request_age == 0.0).flat_map(|trace| &trace.facts);
+        let earlier = steps.pop().or(of_request.map(|fact| fact.time).filter(|&time| time < now).max());
+        // Only a replay up to here can tell what came last.
+        self.last_fact = None;
+        self.seek(earlier.unwrap_or(now + Span(-1)));
+        if let Some(time) = self.last_fact.as_ref().map(|fact| fact.time).filter(|_| earlier.is_none()) {
+            self.seek(time);
+        }
         (self.playing, self.steps) = (false, steps);
+        self.tell_step(self.request_age == 0.0);
+    }
+
+    fn tell_step(&mut self, of_request: bool) {
+        let now = self.world().time();
+        if !of_request && self.run.chronicle.until(now).next().is_none_or(|line| line.time < now) {
+            self.news = self.of_step().map(|caption| (caption, 1.0));
+        }
     }
 
     pub(super) fn seek(&mut self, time: Time) {

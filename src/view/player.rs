@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::beliefs::Samples;
 use super::caption::Caption;
+use super::choices::Choices;
 use super::chronicle::{Chronicle, Kind};
 use super::dialog::DialogId;
 use super::fetch::Address;
@@ -14,15 +15,18 @@ use super::motion::Marks;
 use super::narration::{self, Narrator};
 use super::options::script_or_scene;
 use super::pace::Pace;
+use super::panels::Shown;
 use super::shape::Point;
 use super::sharing::{Outlook, Share};
 use super::snippets::Snippets;
 use super::stage::Stage;
 use super::trace::Trace;
 use super::transcript::Transcript;
+use super::trees::Comparison;
 use super::undo::{Past, Pasts};
 use super::versions::Remains;
 use super::walkthrough::{Announcement, Walkthrough};
+use super::watch::Watch;
 use super::what_if::Supposition;
 use super::why::Why;
 use super::words::{Tone, clipped};
@@ -37,8 +41,6 @@ use crate::sim::{Event, Fact, World};
 pub(super) const SLICE: u64 = 512;
 /// A longer script is played without slowing down for each of its requests.
 const MAX_FOLLOWED: usize = 8;
-/// Only the latest are marked; the console has the count.
-const MAX_ANOMALIES: usize = 20;
 /// Seconds for which a piece of news stays in the caption.
 pub(super) const NEWS: f32 = 7.0;
 
@@ -84,6 +86,13 @@ pub struct Player {
     pub(super) snippets: Option<Snippets>,
     pub(super) trace: Option<Trace>,
     pub(super) requests_sent: u32,
+    pub(super) choices: Choices,
+    pub(super) shown: Shown,
+    pub(super) watch: Watch,
+    /// The last that was taken in without being watched, as after a step.
+    pub(super) last_fact: Option<Fact>,
+    /// What to say once the set-up has run.
+    pub(super) after_setup: Option<Caption>,
     pub(super) samples: Samples,
     pub(super) remains: Remains,
     /// The latest news, and for how many more seconds it stays.
@@ -144,6 +153,11 @@ impl Player {
             snippets: None,
             trace: None,
             requests_sent: 0,
+            choices: Choices::default(),
+            shown: Shown::default(),
+            watch: Watch::default(),
+            last_fact: None,
+            after_setup: None,
             samples: Samples::default(),
             remains: Remains::default(),
             news: None,
@@ -211,6 +225,7 @@ impl Player {
         let old = std::mem::replace(self, fresh);
         (self.first_script, self.stage, self.playing, self.tab) = (old.first_script, old.stage, old.playing, old.tab);
         self.wanted = old.wanted;
+        (self.choices.entries, self.choices.enlarged) = (old.choices.entries, old.choices.enlarged);
         (self.pasts, self.keeper, self.home) = (old.pasts, old.keeper, old.home);
         self.alert = self.alert.take().or(old.alert);
         self.revision = old.revision + 1;
@@ -276,6 +291,7 @@ impl Player {
             self.absorb(false);
             if done {
                 self.request_age = f32::MAX;
+                self.after_setup.take().into_iter().for_each(|caption| self.news = Some((caption, 2.0 * NEWS)));
                 if let Some((_, Some(outlook))) = self.setup.take() {
                     self.look(&outlook);
                 }
@@ -299,8 +315,16 @@ impl Player {
         self.run.narrated = self.session().log().len();
         let facts: Vec<Fact> = self.run.session.take_facts().collect();
         // Of many statements in one go, only the last could be looked at.
-        let last_begun = facts.iter().rposition(|fact| Trace::begun_by(fact).is_some()).filter(|_| !watched);
+        let last_begun = facts.iter().rposition(Trace::is_begun_by).filter(|_| !watched);
+        if let Some(last) = facts.last().filter(|_| !watched) {
+            self.last_fact = Some(last.clone());
+        }
+        // The world's clocks have already made the jumps that are among these facts.
+        let skip = |fact: &Fact| if let Event::Skipped(span) = fact.event { span.0 } else { 0 };
+        let mut ahead: i64 = facts.iter().map(skip).sum();
         for (index, fact) in facts.into_iter().enumerate() {
+            ahead -= skip(&fact);
+            self.watch.observe(&fact);
             if last_begun.is_none_or(|last| index >= last) {
                 self.follow(&fact, watched);
             }
@@ -313,7 +337,11 @@ impl Player {
             {
                 self.stage.marks.observe(&fact, &self.pace, self.focus.node);
             }
-            if let Some(line) = self.narrator.tell(&fact, world, self.focus.replication(world)) {
+            if let Some(comparison) = Comparison::of(&fact, world) {
+                self.run.chronicle.add_comparison(comparison);
+            }
+            if let Some(mut line) = self.narrator.tell(&fact, world, self.focus.replication(world)) {
+                line.shown.0 -= ahead;
                 if line.kind != Kind::Storage {
                     self.news = Some((line.text.clone().into(), NEWS));
                 }
@@ -356,10 +384,7 @@ impl Player {
         }
         if record.input.trim_end_matches(';').eq_ignore_ascii_case("check") {
             let (session, chronicle) = (&self.run.session, &mut self.run.chronicle);
-            let anomalies = Report::of(session.history(), session.world()).anomalies;
-            chronicle.set_anomalies(
-                anomalies.iter().rev().take(MAX_ANOMALIES).map(|found| narration::anomaly(found, session.world())),
-            );
+            chronicle.add_anomalies(&Report::of(session.history(), session.world()).anomalies, session.world());
             self.news = Some((record.text.lines().next().unwrap_or_default().to_string().into(), NEWS));
         }
         // The followed request has a caption of its own, and is more recent than what came before it.

@@ -3,7 +3,7 @@
 use super::trace::Trace;
 use super::words::{self, Tone, clipped, duration, party};
 use crate::model::{NodeId, Time};
-use crate::node::{NodeEvent, PaxosStep};
+use crate::node::{NodeEvent, PaxosStep, Verb};
 use crate::sim::{Event, Hop, Outcome, Party, Product};
 
 /// More lanes than this would not be legible; the rest share the last.
@@ -25,6 +25,10 @@ pub struct Step {
     pub time: String,
     pub text: String,
     pub tone: Tone,
+    /// It names the phase that the next rows belong to.
+    pub heading: bool,
+    /// The message that arrived then.
+    pub hop: Option<Hop>,
 }
 
 /// Between two places, each a lane and a row. One still in flight ends part of the way.
@@ -35,6 +39,7 @@ pub struct Arrow {
     pub owner: Party,
     pub reply: bool,
     pub lost: bool,
+    pub hop: Hop,
 }
 
 type Moment = (Time, Party);
@@ -62,15 +67,25 @@ impl Sequence {
                 moments.insert(moments.partition_point(|other| other.0 <= moment.0), moment);
             }
         }
+        let (mut steps, mut rows, mut round) = (Vec::new(), Vec::new(), 0);
+        for &moment in &moments {
+            let heading = |text| Step { time: String::new(), text, tone: Tone::Plain, heading: true, hop: None };
+            steps.extend(phase(trace, moment, &mut round).map(heading));
+            rows.push(steps.len());
+            steps.push(step(trace, moment));
+        }
         let place = |moment: Moment| {
             let lane = lanes.iter().position(|&lane| lane == moment.1).unwrap_or(lanes.len() - 1);
-            (lane as f32, moments.iter().position(|&other| other == moment).unwrap_or(moments.len()) as f32)
+            (
+                lane as f32,
+                moments.iter().position(|&other| other == moment).map_or(steps.len(), |index| rows[index]) as f32,
+            )
         };
         let sendings = trace.facts.iter().filter(|fact| matches!(fact.event, Event::Sent(_)));
         let arrows = sendings.zip(trace.hops()).map(|(fact, (hop, lost))| {
             let (from, end, share) = (place((fact.time, hop.from)), place((hop.arrives, hop.to)), hop.progress(now));
             let to = (from.0 + (end.0 - from.0) * share, from.1 + (end.1 - from.1) * share);
-            Arrow { from, to, owner: hop.owner(), reply: hop.is_reply(), lost }
+            Arrow { from, to, owner: hop.owner(), reply: hop.is_reply(), lost, hop: *hop }
         });
         let (outcome, tone) = match trace.outcome() {
             None => (trace.consistency.to_string(), Tone::Plain),
@@ -79,15 +94,54 @@ impl Sequence {
             }
             Some((_, Outcome { result: Err(error), .. })) => (error.kind.name().into(), Tone::Bad),
         };
-        let (arrows, steps) = (arrows.collect(), moments.iter().map(|&moment| step(trace, moment)).collect());
+        let arrows = arrows.collect();
         Sequence { statement: clipped(&trace.text, 200), outcome, tone, lanes, steps, arrows }
     }
 }
 
-fn step(trace: &Trace, (time, who): Moment) -> Step {
-    let arrival = trace.hops().find(|(hop, _)| (hop.arrives, hop.to) == (time, who));
-    let here = trace.facts.iter().filter(|fact| (fact.time, actor(&fact.event)) == (time, who));
-    let mut phrases: Vec<(String, Tone)> = here.filter_map(|fact| phrase(&fact.event)).collect();
+fn events_at(trace: &Trace, moment: Moment) -> impl Iterator<Item = &Event> {
+    trace.facts.iter().filter(move |fact| (fact.time, actor(&fact.event)) == moment).map(|fact| &fact.event)
+}
+
+/// The phase of Paxos, of a logged batch or of a read that begins at a moment. It counts the rounds of Paxos.
+fn phase(trace: &Trace, moment: Moment, round: &mut u32) -> Option<String> {
+    let is_logged = || trace.hops().any(|(hop, _)| hop.verb == Some(Verb::BatchStoreReq));
+    events_at(trace, moment).find_map(|event| {
+        let name = match event {
+            Event::Node(_, NodeEvent::Paxos { step, .. }) => {
+                *round += u32::from(*step == PaxosStep::Prepare);
+                return paxos_phase(*step).map(|phase| t!("Paxos round {round} · {phase}", round, phase));
+            }
+            Event::Sent(Hop { verb: Some(Verb::BatchStoreReq), .. }) => t!("Batch · log it on other nodes"),
+            Event::Node(_, NodeEvent::Writing { .. }) if is_logged() => t!("Batch · write each partition"),
+            Event::Sent(Hop { verb: Some(Verb::BatchRemoveReq), .. }) => t!("Batch · remove it from the log"),
+            Event::Node(_, NodeEvent::DigestMismatch) => t!("Read repair"),
+            Event::Retried { .. } => t!("Another attempt"),
+            _ => return None,
+        };
+        Some(name.into())
+    })
+}
+
+fn paxos_phase(step: PaxosStep) -> Option<&'static str> {
+    Some(match step {
+        PaxosStep::Prepare => t!("prepare"),
+        PaxosStep::Read => t!("read"),
+        PaxosStep::Propose | PaxosStep::ProposeEmpty => t!("propose"),
+        PaxosStep::Commit => t!("commit"),
+        PaxosStep::FinishOther => t!("finish another's proposal"),
+        PaxosStep::CatchUp => t!("catch up"),
+        PaxosStep::Preempted => return None,
+    })
+}
+
+fn step(trace: &Trace, moment @ (time, who): Moment) -> Step {
+    let arrival = trace.hops().find(|(hop, _)| (hop.arrives, hop.to) == moment);
+    let mut phrases: Vec<(String, Tone)> = events_at(trace, moment).filter_map(phrase).collect();
+    let writes = events_at(trace, moment).filter(|event| matches!(event, Event::Node(_, NodeEvent::Writing { .. })));
+    if let n @ 2.. = writes.count() {
+        phrases = vec![(t!("{party} sends {n} partitions to their replicas", party = party(who), n), Tone::Plain)];
+    }
     phrases.dedup();
     if phrases.is_empty() {
         phrases.push(
@@ -102,12 +156,21 @@ fn step(trace: &Trace, (time, who): Moment) -> Step {
         time: if since.0 < 10_000 { format!("{:.2} ms", since.as_seconds() * 1e3) } else { duration(since) },
         tone: phrases.iter().map(|(_, tone)| *tone).max().unwrap_or_default(),
         text: phrases.into_iter().map(|(text, _)| text).collect::<Vec<_>>().join("; "),
+        heading: false,
+        hop: arrival.map(|(hop, _)| *hop),
     }
 }
 
 /// An arrival that led to no fact.
 fn arrived(hop: &Hop) -> (String, Tone) {
     let text = match hop.verb {
+        Some(Verb::PaxosPrepareReq) => t!("{party} weighs the ballot", party = party(hop.to)),
+        Some(Verb::PaxosPrepareRsp) => t!("{party} answers the prepare", party = party(hop.from)),
+        Some(Verb::PaxosProposeReq) => t!("{party} weighs the proposal", party = party(hop.to)),
+        Some(Verb::PaxosProposeRsp) => t!("{party} answers the proposal", party = party(hop.from)),
+        Some(Verb::BatchStoreReq) => t!("{party} keeps a copy", party = party(hop.to)),
+        Some(Verb::BatchStoreRsp) => t!("{party} says that it has a copy", party = party(hop.from)),
+        Some(Verb::BatchRemoveReq) => t!("{party} drops its copy", party = party(hop.to)),
         Some(verb) if verb.is_reply() => t!("{party} replies", party = party(hop.from)),
         Some(verb) => t!("{party} gets {name}", party = party(hop.to), name = verb.name()),
         None if hop.to == Party::Client => t!("the client gets an answer").into(),
@@ -149,23 +212,25 @@ fn node_phrase(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {
             return Some((t!("{from} replies too, after enough", from), Tone::Quiet));
         }
         NodeEvent::Counted { from, got, required } => t!("{from} replies: {got} of {required}", from, got, required),
-        NodeEvent::Paxos { step, .. } => paxos_step(*step).into(),
+        NodeEvent::Paxos { step: PaxosStep::Preempted, .. } => {
+            return Some((t!("a newer ballot has won; {node} backs off", node), Tone::Warning));
+        }
+        NodeEvent::Paxos { step, .. } => paxos_step(node, *step)?,
         _ => return trouble(node, event),
     };
     Some((plain, Tone::Plain))
 }
 
-fn paxos_step(step: PaxosStep) -> &'static str {
-    match step {
-        PaxosStep::Prepare => t!("Paxos prepare"),
-        PaxosStep::Preempted => t!("Paxos preempted by a higher ballot"),
-        PaxosStep::FinishOther => t!("Paxos finishes another's proposal"),
-        PaxosStep::CatchUp => t!("Paxos catches replicas up"),
-        PaxosStep::Read => t!("Paxos read"),
-        PaxosStep::Propose => t!("Paxos propose"),
-        PaxosStep::ProposeEmpty => t!("Paxos proposes no change"),
-        PaxosStep::Commit => t!("Paxos commit"),
-    }
+/// The read and the commit speak for themselves.
+fn paxos_step(node: NodeId, step: PaxosStep) -> Option<String> {
+    Some(match step {
+        PaxosStep::Prepare => t!("{node} asks for promises", node),
+        PaxosStep::FinishOther => t!("{node} proposes what it found", node),
+        PaxosStep::CatchUp => t!("{node} sends the last commit", node),
+        PaxosStep::Propose => t!("{node} proposes the write", node),
+        PaxosStep::ProposeEmpty => t!("{node} proposes no change", node),
+        PaxosStep::Preempted | PaxosStep::Read | PaxosStep::Commit => return None,
+    })
 }
 
 fn trouble(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {

@@ -142,6 +142,8 @@ pub enum Form {
         corner: f32,
     },
     Curve(Curve),
+    /// Straight lines from each point to the next.
+    Path(Vec<Point>),
     Box {
         corner: Point,
         size: Point,
@@ -198,6 +200,15 @@ impl Picture {
 
     pub fn circle(&mut self, centre: Point, radius: f32, pen: Pen, colour: Colour, opacity: f32) {
         self.add(Form::Arc(Arc::circle(centre, radius)), pen, colour, opacity);
+    }
+
+    /// With a corner at the top. Without corners, it is a circle.
+    pub fn polygon(&mut self, centre: Point, radius: f32, corners: u8, pen: Pen, colour: Colour, opacity: f32) {
+        if corners == 0 {
+            return self.circle(centre, radius, pen, colour, opacity);
+        }
+        let corner = |index: u8| centre.toward(f32::from(index) / f32::from(corners), radius * 1.3);
+        self.add(Form::Path((0..corners + 2).map(corner).collect()), pen, colour, opacity);
     }
 
     pub fn text(&mut self, centre: Point, text: impl Into<String>, size: f32, bold: bool, colour: Colour) {

@@ -3,21 +3,25 @@
 use std::rc::Rc;
 
 use super::bands::Bands;
+use super::choices::Choices;
 use super::focus::Focus;
 use super::layout::Layout;
 use super::motion::{Mark, Marks, Motion};
+use super::ownership::Shares;
 use super::pace::Pace;
-use super::shape::{Colour, Pen, Picture, Point};
+use super::shape::{Colour, Form, Pen, Picture, Point};
 use super::status::{self, Passing};
 use super::trace::Trace;
 use super::words::duration;
 use crate::model::{Location, NodeId, Replication, Span, Token};
 use crate::ring::Ring;
-use crate::sim::World;
+use crate::sim::{Hop, World};
 use crate::storage::StorageEvent;
 
 /// Seconds for which nodes glide to their new seats.
 const GLIDE: f32 = 0.6;
+/// The side of a saved picture, whatever the size of the screen.
+const PORTRAIT: f32 = 900.0;
 
 /// From the bottom up: the ring, what moves, and the nodes. `None` is a layer that has not changed.
 pub type Repaint = [Option<Picture>; 3];
@@ -41,6 +45,7 @@ pub struct Scene<'a> {
     pub request: Option<(&'a Trace, f32)>,
     /// `None` while paused.
     pub pace: Option<&'a Pace>,
+    pub choices: &'a Choices,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,7 +59,9 @@ pub struct Stage {
     /// The layout that the nodes are leaving, and for how long they have been.
     glide: Option<(Layout, f32)>,
     subject: Option<Subject>,
-    shares: Vec<(NodeId, f64)>,
+    pub shares: Shares,
+    /// Where each message was last drawn.
+    pub targets: Vec<(Point, Hop)>,
     /// What the two upper layers last showed.
     shown: [Option<Picture>; 2],
     phase: f32,
@@ -96,12 +103,24 @@ impl Stage {
         self.glide.take_if(|(_, age)| *age >= GLIDE);
         let layout = gliding.as_ref().unwrap_or(&self.layout);
         let nodes = (thorough || gliding.is_some() || ring.is_some()).then(|| self.nodes(scene, layout));
-        let motion = Some(self.motion(scene, layout));
+        let Motion { picture, targets, .. } = self.motion(scene, layout);
+        let motion = Some(picture);
+        self.targets = targets;
         let [motion, nodes] = [(0, motion), (1, nodes)].map(|(layer, picture)| {
             let changed = picture.filter(|picture| self.shown[layer].as_ref() != Some(picture))?;
             Some(self.shown[layer].insert(changed).clone())
         });
         [ring, motion, nodes]
+    }
+
+    /// All three layers on the theme's background, in a square.
+    pub fn portrait(&self, scene: &Scene) -> (Point, Picture) {
+        let size = Point::new(PORTRAIT, PORTRAIT);
+        let mut stage = Stage { marks: self.marks.clone(), calm: self.calm, size, ..Stage::default() };
+        let mut picture = Picture::default();
+        picture.add(Form::Box { corner: Point::default(), size, rounding: 0.0 }, Pen::Fill, Colour::Surface, 1.0);
+        picture.0.extend(stage.draw(scene, true).into_iter().flatten().flat_map(|layer| layer.0));
+        (size, picture)
     }
 
     /// Seats the nodes again if they have changed, and tells whether they had.
@@ -125,7 +144,7 @@ impl Stage {
             self.subject.replace(Subject { ring: ring.clone(), replication: replication.clone(), highlight, key });
         let same_ring = old.as_ref().is_some_and(|old| Rc::ptr_eq(&old.ring, ring) && old.replication == *replication);
         if !same_ring {
-            self.shares = ring.ownership(Some(replication));
+            self.shares.update(ring, replication);
             for movement in old.iter().flat_map(|old| old.ring.movements(replication)) {
                 let gainer = movement.after.iter().find(|node| !movement.before.contains(node));
                 if let Some(&gainer) =
@@ -143,14 +162,16 @@ impl Stage {
     fn nodes(&self, scene: &Scene, layout: &Layout) -> Picture {
         let mut picture = Picture::default();
         let tally = scene.request.and_then(|(trace, _)| trace.coordinator().zip(trace.tally()));
+        let paxos = scene.request.and_then(|(trace, _)| trace.coordinator().zip(trace.paxos_step()));
         for seat in layout.seats.iter().filter(|seat| seat.radius > 1.0) {
             let Some(machine) = scene.world.machine(seat.node) else { continue };
-            let owns = self.shares.binary_search_by_key(&seat.node, |(node, _)| *node).ok();
             let passing = Passing {
                 flushed: self.marks.storage(seat.node).any(|event| matches!(event, StorageEvent::Flushed { .. })),
                 compacted: self.marks.storage(seat.node).any(|event| matches!(event, StorageEvent::Compacted { .. })),
                 tally: tally.filter(|(coordinator, _)| *coordinator == seat.node).map(|(_, tally)| tally),
-                owns: owns.map(|index| self.shares[index].1),
+                paxos: paxos.filter(|(coordinator, _)| *coordinator == seat.node).map(|(_, step)| step),
+                owns: self.shares.of(seat.node),
+                chosen: scene.choices.scissors.as_ref().is_some_and(|scissors| scissors.side.contains(&seat.node)),
             };
             status::disc(machine, scene.world, scene.focus, &passing).draw(&mut picture, seat);
         }
@@ -166,8 +187,8 @@ impl Stage {
         picture
     }
 
-    fn motion(&self, scene: &Scene, layout: &Layout) -> Picture {
-        let mut motion = Motion { layout, world: scene.world, picture: Picture::default() };
+    fn motion<'a>(&self, scene: &Scene<'a>, layout: &'a Layout) -> Motion<'a> {
+        let mut motion = Motion { layout, world: scene.world, picture: Picture::default(), targets: Vec::new() };
         if !self.calm {
             // The background steps back while a request is followed.
             motion.marks(&self.marks, 1.0 - 0.7 * scene.request.map_or(0.0, |(_, opacity)| opacity));
@@ -177,6 +198,7 @@ impl Stage {
         if let Some((trace, opacity)) = scene.request {
             motion.request(trace, opacity);
         }
-        motion.picture
+        motion.tools(scene.choices);
+        motion
     }
 }

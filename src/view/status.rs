@@ -6,7 +6,7 @@ use super::shape::Colour;
 use super::words::percent;
 use crate::gossip::RING_DELAY;
 use crate::model::{NodeId, Span, Time};
-use crate::node::{Activity, Node, Stage};
+use crate::node::{Activity, Node, PaxosStep, Stage};
 use crate::ring::MemberState;
 use crate::sim::{Halt, Machine, World};
 
@@ -94,7 +94,10 @@ pub struct Passing {
     pub compacted: bool,
     /// At the followed request's coordinator: replies counted, and required.
     pub tally: Option<(u16, u16)>,
+    pub paxos: Option<PaxosStep>,
     pub owns: Option<f64>,
+    /// The scissors would cut it off.
+    pub chosen: bool,
 }
 
 pub fn disc(machine: &Machine, world: &World, focus: &Focus, passing: &Passing) -> Disc {
@@ -105,7 +108,7 @@ pub fn disc(machine: &Machine, world: &World, focus: &Focus, passing: &Passing) 
         running: store.is_some(),
         transient: focus.ring(world).member(id).is_none_or(|member| member.state != MemberState::Normal),
         selected: focus.node == Some(id),
-        fenced: is_fenced(world, id),
+        fenced: passing.chosen || is_fenced(world, id),
         fill: store.zip(table).map_or(0.0, |(store, table)| store.fill(table) as f32),
         sstables: store
             .zip(table)
@@ -165,13 +168,22 @@ fn doing(machine: &Machine, node: &Node, world: &World, passing: &Passing) -> (V
     let busy = node.activities().find_map(|(activity, _)| match activity {
         Activity::Receiving { .. } => Some(t!("receiving")),
         Activity::Sending { .. } => Some(t!("sending")),
-        Activity::Repairing | Activity::Validating => Some(t!("repairing")),
+        Activity::Repairing => Some(t!("repairing")),
+        Activity::Validating => Some(t!("hashing")),
         Activity::ShuttingDown => Some(t!("stopping")),
         _ => None,
     });
     let (store, state) = (node.store(), State::of(machine, world));
     let hints: u32 = store.hint_targets().into_iter().map(|target| store.hint_count(target)).sum();
-    if let Some((got, required)) = passing.tally {
+    if let Some(step) = passing.paxos {
+        notable(match step {
+            PaxosStep::Prepare => t!("prepare"),
+            PaxosStep::Preempted => t!("backs off"),
+            PaxosStep::Read => t!("read"),
+            PaxosStep::FinishOther | PaxosStep::Propose | PaxosStep::ProposeEmpty => t!("propose"),
+            PaxosStep::CatchUp | PaxosStep::Commit => t!("commit"),
+        })
+    } else if let Some((got, required)) = passing.tally {
         let got = got.min(required);
         (
             vec![t!("{got} of {required} acks", got, required), t!("{got} of {required}", got, required)],

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::model::{Consistency, NodeId, Ticket, Time};
-use crate::node::{NodeEvent, ReplicaPlan};
+use crate::node::{NodeEvent, PaxosStep, ReplicaPlan};
 use crate::sim::{Event, Fact, Hop, Outcome, Party};
 use crate::storage::Probes;
 
@@ -29,6 +29,10 @@ pub(super) fn is_about_rows(text: &str) -> bool {
 }
 
 impl Trace {
+    pub fn is_begun_by(fact: &Fact) -> bool {
+        matches!(&fact.event, Event::Invoked { text, background: false, .. } if is_about_rows(text))
+    }
+
     /// A new trace, if this fact begins a statement worth following.
     pub fn begun_by(fact: &Fact) -> Option<Trace> {
         let Event::Invoked { text, consistency, background: false, .. } = &fact.event else { return None };
@@ -108,6 +112,13 @@ impl Trace {
             NodeEvent::DigestMismatch | NodeEvent::Paxos { .. } => self.plan().map(|plan| (0, plan.required)),
             _ => None,
         })
+    }
+
+    /// The step that Paxos has come to, unless the request is over.
+    pub fn paxos_step(&self) -> Option<PaxosStep> {
+        let step =
+            |(_, event): (_, &NodeEvent)| if let NodeEvent::Paxos { step, .. } = event { Some(*step) } else { None };
+        self.events().rev().find_map(step).filter(|_| self.outcome().is_none())
     }
 
     /// Where the request last looked on a node.

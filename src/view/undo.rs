@@ -95,6 +95,7 @@ impl Player {
         Rc::make_mut(&mut self.run.transcript).abandon(&|job| session.has_job(job));
         self.why = None;
         self.revision += 1;
+        self.samples = Default::default();
         self.arrive();
     }
 }

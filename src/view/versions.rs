@@ -1,13 +1,11 @@
 //! The Replicas panel: what each replica holds for the marked key, in aligned rows.
 
-use std::rc::Rc;
-
 use super::contents::{Entry, entries};
 use super::focus::Focus;
+use super::levels::Levels;
 use super::status::State;
-use super::words::{Tone, clipped, nodes};
-use crate::model::{Consistency, NodeId, Partition, ReadCommand, Replication, Result, Time};
-use crate::node::Tally;
+use super::words::{Tone, clipped, nodes, sentences};
+use crate::model::{NodeId, Partition, ReadCommand, Result, Time};
 use crate::sim::{Machine, World};
 use crate::storage::Store;
 
@@ -22,6 +20,7 @@ pub struct Versions {
     pub rows: Vec<Version>,
     /// What the client's consistency level promises.
     pub overlap: String,
+    pub sum: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +37,7 @@ pub struct Version {
 pub struct Remains(Vec<(NodeId, Time, Store)>);
 
 impl Remains {
-    fn store<'a>(&'a mut self, machine: &'a Machine, world: &World) -> Option<&'a Store> {
+    pub fn store<'a>(&'a mut self, machine: &'a Machine, world: &World) -> Option<&'a Store> {
         let (Some(drive), Some((_, since))) = (machine.drive(), machine.halted()) else {
             return Some(machine.node()?.store());
         };
@@ -58,7 +57,7 @@ impl Remains {
 }
 
 impl Versions {
-    pub(super) fn of(world: &World, focus: &Focus, level: Consistency, remains: &mut Remains) -> Result<Versions> {
+    pub(super) fn of(world: &World, focus: &Focus, levels: &Levels, remains: &mut Remains) -> Result<Versions> {
         let (table, key, now) = (focus.require_table()?, focus.decorated(world)?, world.now().wall.second());
         let (ring, replication) = (world.ring(), focus.replication(world));
         let command = ReadCommand { limit: MAX_ROWS, ..ReadCommand::key(table.clone(), key.clone(), now) };
@@ -106,39 +105,7 @@ impl Versions {
                 name
             ),
         };
-        let home = world.machines().next().map_or("".into(), |machine| machine.location.datacenter.clone());
-        Ok(Versions { verdict, places, rows, overlap: overlap(level, replication, &home) })
-    }
-}
-
-/// R + W against RF, for reads and writes at one level.
-fn overlap(level: Consistency, replication: &Replication, home: &Rc<str>) -> String {
-    let factor = if level.is_local() { replication.factor_in(home) } else { replication.factor() };
-    let required = Tally::new(level, replication, home).required();
-    let sum = t!("At {level}, R + W = {required} + {required}", level, required);
-    let spare = plural!("{n} replica", "{n} replicas", n = factor.saturating_sub(required));
-    match factor {
-        _ if required > factor => {
-            t!(
-                "{level} needs {required} replicas and there are only {factor}, so it always fails.",
-                level,
-                required,
-                factor
-            )
-        }
-        _ if 2 * required > factor => {
-            t!(
-                "{sum} > RF {factor}: every read meets the latest acknowledged write. It survives {spare} down.",
-                sum,
-                factor,
-                spare
-            )
-        }
-        _ => t!(
-            "{sum} ≤ RF {factor}: a read can miss an acknowledged write. It survives {spare} down.",
-            sum,
-            factor,
-            spare
-        ),
+        let overlap = sentences([t!("At {level}:", level = levels.chosen[1]), levels.verdict.clone()]);
+        Ok(Versions { verdict, places, rows, overlap, sum: levels.sum.clone() })
     }
 }

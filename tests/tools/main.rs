@@ -6,6 +6,7 @@ mod copy;
 mod manual;
 mod nodetool;
 mod recorded;
+mod topology;
 
 use std::rc::Rc;
 

@@ -114,6 +114,11 @@ impl Tally {
         self.quotas.iter_mut().for_each(|quota| quota.got = 0);
     }
 
+    /// How many replicas are waited for: in each datacenter, or anywhere for `None`.
+    pub fn quotas(&self) -> impl Iterator<Item = (Option<&Rc<str>>, u16)> {
+        self.quotas.iter().map(|quota| (quota.datacenter.as_ref(), quota.required))
+    }
+
     pub fn is_met(&self) -> bool {
         self.quotas.iter().all(|quota| quota.got >= quota.required)
     }

@@ -62,7 +62,7 @@ impl Planner<'_> {
         (self.number("sstable_size_in_mb", default) * MIB as f64) as u64
     }
 
-    fn capacity(&self, level: u8) -> f64 {
+    pub(super) fn capacity(&self, level: u8) -> f64 {
         libm::pow(self.number("fanout_size", 10.0), level.into()) * self.file_bytes() as f64
     }
 }

@@ -2,11 +2,14 @@
 
 mod leveled;
 mod size_tiered;
+mod tiers;
 mod time_window;
 mod tombstones;
 mod unified;
 
 use std::rc::Rc;
+
+pub use tiers::Tier;
 
 use super::job::Split;
 use super::work::Request;

@@ -5,7 +5,16 @@ use crate::storage::config::MIB;
 
 impl Planner<'_> {
     /// Cassandra prefers the bucket that is read most. Here it is always the one with the smallest files.
-    pub(super) fn size_tiered(&self, mut files: Files) -> Option<Choice> {
+    pub(super) fn size_tiered(&self, files: Files) -> Option<Choice> {
+        let (_, mut bucket) =
+            self.buckets(files).into_iter().find(|(_, bucket)| bucket.len() >= self.min_threshold())?;
+        bucket.truncate(self.max_threshold());
+        sort_by(&mut bucket, &|_| 0);
+        Some(Choice::new(CompactionKind::Minor, bucket))
+    }
+
+    /// Files of about the same size, with their average. The smallest come first.
+    pub(super) fn buckets(&self, mut files: Files) -> Vec<(f64, Files)> {
         let (low, high) = (self.number("bucket_low", 0.5), self.number("bucket_high", 1.5));
         let small = self.number("min_sstable_size", self.config.scaled(50 * MIB) as f64);
         sort_by(&mut files, &|file| file.bytes().into());
@@ -21,9 +30,6 @@ impl Planner<'_> {
                 None => buckets.push((size, vec![file])),
             }
         }
-        let (_, mut bucket) = buckets.into_iter().find(|(_, bucket)| bucket.len() >= self.min_threshold())?;
-        bucket.truncate(self.max_threshold());
-        sort_by(&mut bucket, &|_| 0);
-        Some(Choice::new(CompactionKind::Minor, bucket))
+        buckets
     }
 }

@@ -53,6 +53,19 @@ fn overlapping(files: Files) -> Vec<(usize, Files)> {
 impl Planner<'_> {
     /// Takes the group with the most overlap, and among equals the one in the lowest level.
     pub(super) fn unified(&self, files: &[Rc<SsTable>]) -> Option<Choice> {
+        let mut best: Option<(usize, Files)> = None;
+        for (threshold, groups) in self.density_levels(files) {
+            for (overlap, group) in groups {
+                if overlap >= threshold && best.as_ref().is_none_or(|(most, _)| overlap > *most) {
+                    best = Some((overlap, group));
+                }
+            }
+        }
+        best.map(|(_, inputs)| Choice { split: self.shards(&inputs), ..Choice::new(CompactionKind::Minor, inputs) })
+    }
+
+    /// For each level up to the highest in use, its threshold and its overlapping groups.
+    pub(super) fn density_levels(&self, files: &[Rc<SsTable>]) -> Vec<(usize, Vec<(usize, Files)>)> {
         let parameters: Vec<_> =
             self.option("scaling_parameters").unwrap_or("T4").split(',').flat_map(scaling).collect();
         let of_level = |level: usize| parameters.get(level).or(parameters.last()).copied().unwrap_or((4, 4));
@@ -62,18 +75,15 @@ impl Planner<'_> {
         let mut ceiling = flush_size as f64 * (1.0 - 0.9 / f64::from(of_level(0).0));
         let mut rest = files.to_vec();
         sort_by(&mut rest, &|file| file.first.token.0);
-        let mut best: Option<(usize, Files)> = None;
-        for (fanout, threshold) in (0..MAX_LEVELS).map(of_level) {
+        let mut levels = Vec::new();
+        while !rest.is_empty() && levels.len() < MAX_LEVELS {
+            let (fanout, threshold) = of_level(levels.len());
             ceiling *= f64::from(fanout);
             let level;
             (level, rest) = rest.into_iter().partition(|file| density(std::slice::from_ref(file)) < ceiling);
-            for (overlap, group) in overlapping(level) {
-                if overlap >= threshold && best.as_ref().is_none_or(|(most, _)| overlap > *most) {
-                    best = Some((overlap, group));
-                }
-            }
+            levels.push((threshold, overlapping(level)));
         }
-        best.map(|(_, inputs)| Choice { split: self.shards(&inputs), ..Choice::new(CompactionKind::Minor, inputs) })
+        levels
     }
 
     pub(super) fn shards(&self, inputs: &[Rc<SsTable>]) -> Split {

@@ -1,0 +1,109 @@
+//! The Repair panel: two replicas' Merkle trees, side by side, as a repair compared them.
+
+use std::rc::Rc;
+
+use super::words::{self, percent, sentences};
+use crate::model::{NodeId, Time};
+use crate::node::{Activity, MerkleTree, NodeEvent};
+use crate::sim::{Event, Fact, World};
+
+/// The deepest level that is drawn, which has 32 hashes.
+const MAX_DEPTH: u32 = 5;
+const MAX_KEPT: usize = 48;
+
+/// The top of two trees over one range. Whole trees can be large, so no more is kept.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    pub time: Time,
+    pub pair: [NodeId; 2],
+    /// How many ranges were found to differ, in all the trees of the pair.
+    pub differing: usize,
+    pub summary: String,
+    /// From the root down: the first digits of both hashes, and whether the whole hashes are the same.
+    pub levels: Vec<Vec<([u16; 2], bool)>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Comparisons(Vec<Rc<Comparison>>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trees {
+    /// What is under way.
+    pub lead: String,
+    /// Oldest first.
+    pub comparisons: Vec<Rc<Comparison>>,
+    pub shown: usize,
+}
+
+impl Comparison {
+    pub fn of(fact: &Fact, world: &World) -> Option<Comparison> {
+        let Event::Node(_, NodeEvent::TreesCompared { table, pair, trees, differing }) = &fact.event else {
+            return None;
+        };
+        let pairs = trees[0].iter().zip(trees[1].iter());
+        let depth = |(one, other): &(&MerkleTree, &MerkleTree)| one.depth().min(other.depth());
+        let (one, other) = pairs.max_by_key(|both| (both.0.level(0) != both.1.level(0), depth(both)))?;
+        let level = |depth| {
+            let hashes = one.level(depth).iter().zip(other.level(depth));
+            hashes.map(|(a, b)| ([*a as u16, *b as u16], a == b)).collect()
+        };
+        let share = differing.iter().map(|range| world.ring().partitioner().size(*range)).sum();
+        let found = match differing.len() {
+            0 => t!("The roots match, so nothing is streamed.").into(),
+            n => plural!(
+                "{n} range differs, {share} of the ring. Only that is streamed, both ways.",
+                "{n} ranges differ, {share} of the ring. Only those are streamed, both ways.",
+                n,
+                share = percent(share)
+            ),
+        };
+        let drawn = plural!(
+            "This is the tree of {table} for tokens {start} to {end}.",
+            "This is one of their {n} trees of {table}, for tokens {start} to {end}.",
+            n = trees[0].len(),
+            table = world.schema().table_by_id(*table).map_or("?", |table| &table.name),
+            start = words::token(one.range.start),
+            end = words::token(one.range.end)
+        );
+        let depth = depth(&(one, other));
+        let cut = (depth > MAX_DEPTH).then(|| t!("Its {n} lower levels are not drawn.", n = depth - MAX_DEPTH));
+        Some(Comparison {
+            time: fact.time,
+            pair: *pair,
+            differing: differing.len(),
+            summary: sentences([found, drawn, cut.unwrap_or_default()]),
+            levels: (0..=depth.min(MAX_DEPTH)).map(level).collect(),
+        })
+    }
+}
+
+impl Comparisons {
+    /// Those that found nothing are the first to be forgotten.
+    pub fn add(&mut self, comparison: Comparison) {
+        if self.0.len() == MAX_KEPT {
+            self.0.remove(self.0[..MAX_KEPT * 3 / 4].iter().position(|old| old.differing == 0).unwrap_or(0));
+        }
+        self.0.push(Rc::new(comparison));
+    }
+
+    pub fn fork(&mut self, time: Time) {
+        self.0.retain(|comparison| comparison.time <= time);
+    }
+
+    /// Unless the visitor chose one, it shows the latest that found a difference.
+    pub fn trees(&self, world: &World, chosen: Option<(Time, [NodeId; 2])>) -> Trees {
+        let comparisons: Vec<_> = self.0.iter().filter(|comparison| comparison.time <= world.time()).cloned().collect();
+        let latest = |wanted: &dyn Fn(&Comparison) -> bool| comparisons.iter().rposition(|one| wanted(one));
+        let shown = latest(&|one| chosen == Some((one.time, one.pair))).or_else(|| latest(&|one| one.differing > 0));
+        let doing = |wanted: Activity| -> Vec<NodeId> {
+            let nodes = world.nodes().filter(|node| node.activities().any(|(activity, _)| activity == wanted));
+            nodes.map(|node| node.id()).collect()
+        };
+        let lead = match (&doing(Activity::Repairing)[..], &doing(Activity::Validating)[..]) {
+            ([], []) => t!("A repair has each replica hash its data into a tree, and compares the trees.").into(),
+            (repairing, []) => t!("A repair is under way on {nodes}.", nodes = words::nodes(repairing)),
+            (_, hashing) => t!("Trees are being built on {nodes}.", nodes = words::nodes(hashing)),
+        };
+        Trees { lead, shown: shown.unwrap_or(comparisons.len().saturating_sub(1)), comparisons }
+    }
+}
