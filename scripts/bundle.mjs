@@ -67,8 +67,12 @@ const listed = await bundle("listed");
 const withList = (files) =>
   `const ringsideFiles = {\n${files.map(([name, address]) => `"${name}": ${address},\n`).join("")}};\n${listed}`;
 
-// Bundlers find files by just this form. They do not follow the app's own, so links lead to the offline file.
-const beside = (/** @type {string} */ name) => `new URL("./${name}", import.meta.url)`;
+/**
+ * Bundlers find files by just this form. The query tells Vite to keep each a file, and not to make a script of CSS.
+ * @param {string} name
+ */
+const beside = (name) => `new URL("./${name}?no-inline${name.endsWith(".css") ? "&direct" : ""}", import.meta.url)`;
+// The app's own files would not be found, so links lead to the offline file.
 const modular = [...fetched.map((name) => [name, beside(name)]), ["index.html", beside("ringside-offline.html")]];
 // On a server there is no element to define.
 write("ringside.mjs", `if (globalThis.customElements) {\n${withList(modular)}}\n`);

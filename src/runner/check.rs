@@ -24,9 +24,9 @@ pub struct Check {
     /// The folder that an embed's src="/…" starts from
     #[arg(long, default_value = ".")]
     root: PathBuf,
-    /// Skip a file that has nothing to check, instead of failing it
+    /// Also check the embeds that Markdown shows in `html` code blocks
     #[arg(long)]
-    skip_empty: bool,
+    samples: bool,
 }
 
 /// The lines to print for a file that failed, which are none if it passed. `None` if it has nothing to check.
@@ -40,7 +40,7 @@ fn complaint(file: &Path, line: usize, text: &str) -> String {
 }
 
 impl Check {
-    /// Tells whether every file passed on every seed.
+    /// Tells whether every file passed on every seed, and there was something to check.
     pub fn run(&self) -> io::Result<bool> {
         let (mut passed, mut failed, mut out) = (0, 0, io::stdout().lock());
         for file in &self.files {
@@ -50,10 +50,7 @@ impl Check {
                     failed += 1;
                     writeln!(out, "{}", complaints.join("\n"))?;
                 }
-                None => {
-                    failed += usize::from(!self.skip_empty);
-                    writeln!(out, "{}: nothing to check", file.display())?;
-                }
+                None => writeln!(out, "{}: nothing to check", file.display())?,
             }
         }
         writeln!(out, "{passed} passed, {failed} failed")?;
@@ -97,7 +94,7 @@ impl Check {
     }
 
     fn markdown(&self, file: &Path, text: &str) -> Verdict {
-        let page = Page::read(&markdown::to_html(text));
+        let page = Page::read(&markdown::to_html(text, self.samples));
         for embed in page.embeds.iter().filter(|embed| embed.has_blank_line()) {
             let warning =
                 "warning: in CommonMark a blank line ends the HTML. Put this embed's script in a fenced block.";

@@ -9,16 +9,16 @@ use super::html::ELEMENT;
 /// What opens one of MkDocs' admonitions or tabs, whose indented content is Markdown and not code.
 const CONTAINERS: [&str; 5] = ["!!! ", "??? ", "???+ ", "=== ", "===+ "];
 
-/// Raw HTML stays, code becomes `<pre>`, and the rest goes.
-pub fn to_html(markdown: &str) -> String {
+/// Raw HTML stays, code becomes `<pre>`, and the rest goes. With `samples`, a block of HTML code counts as raw.
+pub fn to_html(markdown: &str, samples: bool) -> String {
     let source = unnest(markdown);
     let mut html = Html { source: &source, text: String::new(), done: 0, in_embed: false };
-    // Inside a code block, whether it is MyST's way to write raw HTML.
+    // Inside a code block, whether it is raw HTML, which MyST writes so.
     let (mut raw, mut in_embed) = (None, false);
     for (event, range) in Parser::new(&source).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                raw = Some(info.starts_with("{raw}"));
+                raw = Some(info.starts_with("{raw}") || samples && &*info == "html");
                 html.put(range.start..range.start, if raw == Some(true) { "" } else { "<pre>" });
                 in_embed = std::mem::take(&mut html.in_embed);
             }

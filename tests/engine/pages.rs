@@ -131,12 +131,18 @@ fn an_embeds_attributes_count() {
 }
 
 #[test]
-fn a_file_with_nothing_to_check_does_not_pass() {
+fn a_file_with_nothing_to_check_is_named_and_is_no_pass() {
     for name in ["empty.md", "empty.html", "empty.cql"] {
         let files = [(name, "# Only words"), ("fine.cql", "run 1s")];
         let said = format!("{name}: nothing to check");
-        assert_eq!(check(&files, &["fine.cql"]), (1, vec![said.clone(), "1 passed, 1 failed".into()]));
-        assert_eq!(check(&files, &["fine.cql", "--skip-empty"]), (0, vec![said, "1 passed, 0 failed".into()]));
-        assert_eq!(check(&files, &["--skip-empty"]).0, 1);
+        assert_eq!(check(&files, &[]), (1, vec![said.clone(), "0 passed, 0 failed".into()]));
+        assert_eq!(check(&files, &["fine.cql"]), (0, vec![said, "1 passed, 0 failed".into()]));
     }
+}
+
+#[test]
+fn a_sample_is_checked_only_on_request() {
+    let files = [("page.md", "```html\n<ringside-cluster>crash n9</ringside-cluster>\n```")];
+    assert_eq!(check(&files, &[]).1[0], "page.md: nothing to check");
+    assert!(check(&files, &["--samples"]).1[0].starts_with("page.md:2: seed 1: "));
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { button, cluster, ready, runner, start } from "../browser/harness.mjs";
+import { button, cluster, exec, ready, runner, start } from "../browser/harness.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -59,11 +59,11 @@ for (const [name, { routed, darken }] of Object.entries(sites)) {
     await page.screenshot({ path: `${folder}.png` });
 
     await page.getByRole("link", { name: "what a crash looks like" }).click();
-    await cluster(page).getByText("A crashed node says nothing").waitFor();
+    await page.getByRole("region", { name: "Steps" }).getByText("A crashed node says nothing").waitFor();
     await button(page, "Run").click();
     await button(page, "Skip ahead").click();
     await button(page, "Next").waitFor();
-    await page.getByRole("button", { name: "n1, down" }).waitFor();
+    assert.ok((await exec(page, "expect n1 down"))[0].ok);
 
     await page.getByRole("link", { name: "the first page" }).click();
     await page.getByRole("button", { name: /^n4, up/ }).waitFor();
