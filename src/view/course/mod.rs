@@ -11,6 +11,8 @@ mod progress;
 mod reading;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod translations;
 
 use std::rc::Rc;
 

@@ -208,3 +208,9 @@ fn a_missing_lesson_and_denied_storage_are_said_and_cost_nothing() {
     let mut app = App::open(&Rc::new(Browser { denied: true, ..Browser::default() }), "#lesson=tour&step=99");
     assert!(app.page().alert.unwrap().contains("progress cannot be saved") && app.card().step == 5);
 }
+
+#[test]
+fn the_manuals_example_holds() {
+    let example = include_str!("../../../docs/lessons.md").split("````").nth(1).unwrap().trim_start_matches("markdown");
+    assert_eq!(check_lesson(&Rc::new(Lesson::parse(example).unwrap()), 1), []);
+}
