@@ -81,7 +81,7 @@ test("a challenge is met by typing, and the visitor's own run is there afterward
   await card(page).waitFor({ state: "detached" });
   // The SELECT made the sandbox's cluster the visitor's run, and Undo leads back through it.
   for (let presses = 0; presses < 2; presses++) await button(page, "Undo").click();
-  assert.ok((await exec(page, "SELECT * FROM demo.mine;"))[0].ok);
+  assert.equal((await exec(page, "SELECT * FROM demo.mine;"))[0].error, null);
   assert.deepEqual(errors, []);
   await page.close();
 });
