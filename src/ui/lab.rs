@@ -63,7 +63,7 @@ impl Render for Lab {
                 </header>
                 <div class="sides" tabindex="0" role="group" aria-label={t!("Comparison")}>
                     { self.side(0, t!("Modulo"), &t!("owner = hash mod {nodes}", nodes = dials.nodes)) }
-                    { self.side(1, t!("Ring"), t!("owner = the next point clockwise")) }
+                    { self.side(1, t!("Ring"), t!("owner = next point")) }
                 </div>
                 <footer>
                     <p role="status">{ change }</p>

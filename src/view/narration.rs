@@ -252,7 +252,7 @@ pub fn fault(action: &Action, statement: &str) -> Option<News> {
     let statement = clipped(statement, 60);
     let text = match action {
         Action::Cut(_) => {
-            t!("The network is cut ({statement}). Each side will come to believe that the other is down.", statement)
+            t!("The network is cut ({statement}). A node of which no news gets through will be marked down.", statement)
         }
         Action::Lose(_) => t!("The network now loses messages ({statement}).", statement),
         Action::Drop(verb, from, to) => {

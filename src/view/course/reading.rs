@@ -216,6 +216,9 @@ impl Reading {
                     self.mistakes.extend(goal.faults(player));
                 }
                 player.request_age = 0.0;
+                // If the step ends on a request, the caption is to speak of that.
+                let last = self.said.last().and_then(|exchange| Some(exchange.record.as_ref()?.ticket));
+                player.news.take_if(|_| player.trace.as_ref().is_some_and(|trace| Some(trace.ticket) == last));
                 self.finish(player);
             }
             Task::Coda => self.submit(task, CODA, player),
