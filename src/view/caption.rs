@@ -147,7 +147,11 @@ fn absence(world: &World) -> Option<Caption> {
 
 fn needs(plan: &ReplicaPlan) -> String {
     if plan.consistency.is_local() {
-        return t!("{level} needs {required} in the local datacenter", level = plan.consistency, required = plan.required);
+        return t!(
+            "{level} needs {required} in the local datacenter",
+            level = plan.consistency,
+            required = plan.required
+        );
     }
     t!(
         "{consistency} needs {required} of {number}",

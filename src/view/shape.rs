@@ -226,5 +226,6 @@ impl Picture {
 
 /// A generous guess at how wide a label is in the page's font.
 pub fn text_width(text: &str, size: f32) -> f32 {
-    text.chars().count() as f32 * size * 0.6
+    // A Chinese character is as wide as it is tall.
+    text.chars().map(|c| if c < '\u{2e80}' { 0.6 } else { 1.0 }).sum::<f32>() * size
 }

@@ -47,13 +47,17 @@ fn placeholders(text: &str) -> BTreeSet<&str> {
 fn the_catalog_has_every_text_and_no_other() {
     let mut texts = BTreeSet::new();
     ["src/view", "src/ui"].iter().for_each(|folder| collect(&Path::new(ROOT).join(folder), &mut texts));
-    let catalog: Catalog = serde_json::from_str(&fs::read_to_string(format!("{ROOT}/static/lang/zh.json")).unwrap()).unwrap();
+    let catalog: Catalog =
+        serde_json::from_str(&fs::read_to_string(format!("{ROOT}/static/lang/zh.json")).unwrap()).unwrap();
     let quoted = |text: &String| serde_json::to_string(text).unwrap();
-    let missing = texts.iter().filter(|text| !catalog.contains_key(*text)).map(|text| format!("  {}: \"\",", quoted(text)));
+    let missing =
+        texts.iter().filter(|text| !catalog.contains_key(*text)).map(|text| format!("  {}: \"\",", quoted(text)));
     let faults = catalog.iter().filter_map(|(english, chinese)| match texts.contains(english) {
         false => Some(format!("no longer used: {}", quoted(english))),
         true if chinese.is_empty() && !english.trim().is_empty() => Some(format!("empty: {}", quoted(english))),
-        true => (placeholders(english) != placeholders(chinese)).then(|| format!("other placeholders: {}", quoted(english))),
+        true => {
+            (placeholders(english) != placeholders(chinese)).then(|| format!("other placeholders: {}", quoted(english)))
+        }
     });
     let report: Vec<String> = missing.chain(faults).collect();
     assert!(texts.len() > 300 && report.is_empty(), "static/lang/zh.json needs mending:\n{}", report.join("\n"));
@@ -63,11 +67,15 @@ fn the_catalog_has_every_text_and_no_other() {
 fn every_lesson_has_a_translation_that_fits_and_no_other_is_left() {
     let names = |folder: &str| -> BTreeSet<String> {
         let files = fs::read_dir(format!("{ROOT}/static/{folder}")).unwrap();
-        files.map(|file| file.unwrap().file_name().into_string().unwrap()).filter(|name| name.ends_with(".md")).collect()
+        files
+            .map(|file| file.unwrap().file_name().into_string().unwrap())
+            .filter(|name| name.ends_with(".md"))
+            .collect()
     };
     assert_eq!(names("lang/zh"), names("lessons"));
     let fault = |name: &String| {
-        let [english, chinese] = ["lessons", "lang/zh"].map(|folder| fs::read_to_string(format!("{ROOT}/static/{folder}/{name}")).unwrap());
+        let [english, chinese] =
+            ["lessons", "lang/zh"].map(|folder| fs::read_to_string(format!("{ROOT}/static/{folder}/{name}")).unwrap());
         Some(format!("static/lang/zh/{name}: {}", Lesson::parse(&english).unwrap().translated(&chinese).err()?))
     };
     assert_eq!(names("lessons").iter().filter_map(fault).collect::<Vec<_>>(), [""; 0]);
