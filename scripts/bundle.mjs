@@ -1,6 +1,6 @@
 // Trunk's last step: bundles the loader and the stylesheets, copies the files that are fetched on demand, and makes
 // the module for bundlers and the offline file.
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, transform } from "esbuild";
 import { writeCatalogues } from "./catalogue.mjs";
@@ -56,16 +56,23 @@ for (const folder of ["lessons", "lang"].filter((folder) => existsSync(`static/$
 }
 writeCatalogues(site);
 
+const files = () => readdirSync(site, { recursive: true, encoding: "utf8" }).filter((name) => statSync(join(site, name)).isFile());
+
+// Site generators copy any file but Markdown, which they turn into pages or leave out.
+for (const name of files().filter((name) => name.endsWith(".md"))) {
+  renameSync(join(site, name), join(site, name.replace(/\.md$/, ".txt")));
+}
+
 /** Whatever the loader may fetch: all but the pages and the scripts. */
-const fetched = readdirSync(site, { recursive: true, encoding: "utf8" })
-  .filter((name) => statSync(join(site, name)).isFile() && !/\.(html|m?js|ts|svg)$/.test(name))
+const fetched = files()
+  .filter((name) => !/\.(html|m?js|ts|svg)$/.test(name))
   .map((name) => name.replaceAll("\\", "/"))
   .sort();
 const listed = await bundle("listed");
 
-/** @param {string[][]} files the name of each, and JavaScript for its address */
-const withList = (files) =>
-  `const ringsideFiles = {\n${files.map(([name, address]) => `"${name}": ${address},\n`).join("")}};\n${listed}`;
+/** @param {string[][]} list the name of each, and JavaScript for its address */
+const withList = (list) =>
+  `const ringsideFiles = {\n${list.map(([name, address]) => `"${name}": ${address},\n`).join("")}};\n${listed}`;
 
 /**
  * Bundlers find files by just this form. The query tells Vite to keep each a file, and not to make a script of CSS.

@@ -22,6 +22,17 @@ export function inlineScript(element) {
   return (!script && pre ? codeText(pre) : (script ?? element).textContent) ?? "";
 }
 
+/**
+ * Python's Markdown, and so MkDocs, puts each of the element's tags in a paragraph of its own. That leaves the element
+ * empty, with its script after it and then an empty paragraph. This puts the script back.
+ * @param {Element} element
+ */
+export function reclaimScript(element) {
+  const script = element.matches("p > :only-child") && !element.innerHTML.trim() && element.parentElement?.nextElementSibling;
+  const isCode = script && (script.matches("pre, script[type='text/plain']") || script.querySelector("pre"));
+  if (isCode && script.nextElementSibling?.matches("p:empty")) element.append(script);
+}
+
 /** Resolves once the parser has read the whole page, and so each element's text. */
 export async function pageParsed() {
   if (document.readyState !== "loading") return;

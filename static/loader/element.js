@@ -1,5 +1,5 @@
 // <ringside-cluster>: loads an instance, schedules its frames and contains its traps. The rest is Rust.
-import { inlineScript, pageParsed } from "./code.js";
+import { inlineScript, pageParsed, reclaimScript } from "./code.js";
 import { announce, create, keepKeys, nextTask, styleSheet } from "./dom.js";
 import { planFigure } from "./figure.js";
 import { appAddress, download, ownFile, shared } from "./files.js";
@@ -71,6 +71,7 @@ export class RingsideCluster extends HTMLElement {
 
   connectedCallback() {
     if (!this.#shadow.firstChild) this.#shadow.append(waitingNotice(this.#language()));
+    reclaimScript(this);
     this.#plan();
     this.#textWatch.observe(this, { childList: true, characterData: true, subtree: true });
     for (const watch of [this.#nearWatch, this.#viewWatch]) watch.observe(this);
@@ -167,7 +168,7 @@ export class RingsideCluster extends HTMLElement {
         instantiate(),
         loadStyles(),
         source === null ? undefined : download(source).then((response) => response.text()),
-        pageParsed(),
+        pageParsed().then(() => reclaimScript(this)),
       ]);
       const script = (this.#script = fetched ?? inlineScript(this));
       const options = { ...Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value])), script };

@@ -34,7 +34,8 @@ export const isOwnName = (name) => /^([\w-]+\/)*\w[\w.-]*$/.test(name);
  * @param {string} name such as `lang/zh.json`
  */
 export async function ownFile(name) {
-  const address = isOwnName(name) && locate(name);
+  // Markdown ships as .txt: see scripts/bundle.mjs.
+  const address = isOwnName(name) && locate(name.replace(/\.md$/, ".txt"));
   if (!address) throw new Error(`Ringside has no file ${name}`);
   return download(address, name);
 }

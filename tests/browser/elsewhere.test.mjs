@@ -86,6 +86,9 @@ test("the offline file works alone, from a disk", async () => {
   await page.goto(pathToFileURL(file).href);
   await button(page, "Add node").click();
   await node(page, "n7").first().waitFor();
+  await page.evaluate("document.querySelector('ringside-cluster').lang = 'zh'; location.hash = 'lesson=hints'");
+  await page.locator(".lesson h3").waitFor();
+  await page.getByRole("button", { name: /\p{Script=Han}/u }).nth(2).waitFor();
   assert.deepEqual([requests, errors], [[pathToFileURL(file).href], []]);
   await page.close();
 });

@@ -32,6 +32,7 @@ export async function start(folder = site) {
   // Under a sub-path, which the loader must find for itself.
   const files = await listen(async (request, response) => {
     const path = new URL(request.url ?? "", "http://127.0.0.1").pathname.replace(/\/$/, "/index.html");
+    if (path === "/favicon.ico") return response.writeHead(204).end();
     const name = /^\/site\/(.*)/.exec(path)?.[1] ?? "";
     const body = packed.get(name) ?? (await readFile(`${folder}/${name}`).then(gzipSync, () => undefined));
     response.setHeader("Access-Control-Allow-Origin", "*");

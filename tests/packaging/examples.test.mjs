@@ -1,6 +1,7 @@
 // The sites that scripts/examples has built, as a reader meets them.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { button, cluster, exec, ready, runner, start } from "../browser/harness.mjs";
 
@@ -36,11 +37,16 @@ async function runTheBlock(page) {
 }
 
 for (const [name, { routed, darken }] of Object.entries(sites)) {
+  const home = name === "sphinx" ? "_static/ringside/" : "ringside/";
   const folder = `target/examples/${name}`;
   test(`the ${name} example`, { skip: !process.env.EXAMPLES?.split(" ").includes(name) }, async (context) => {
     const browser = await start(folder);
     context.after(() => browser.stop());
     const { page, errors } = await browser.blank({ colorScheme: "light" });
+    // MkDocs routes only to the addresses in its sitemap, and the port was not known when that was written.
+    await page.route("**/sitemap.xml", (route) =>
+      route.fulfill({ body: readFileSync(`${folder}/sitemap.xml`, "utf8").replaceAll("http://127.0.0.1/site/", browser.address) }),
+    );
     await page.goto(browser.address);
     await page.getByRole("button", { name: /^n4, up/ }).waitFor();
     await page.locator(".ringside[data-theme=light]").waitFor();
@@ -70,6 +76,10 @@ for (const [name, { routed, darken }] of Object.entries(sites)) {
     await ready(page);
     await runTheBlock(page);
     assert.deepEqual({ stayed: await page.evaluate("'stayed' in window"), errors }, { stayed: routed, errors: [] });
+
+    // The generator must have copied the files that are fetched on demand, too.
+    await page.goto(`${browser.address}${home}embed.html#lesson=hints&lang=en`);
+    await page.locator(".lesson h3").waitFor();
 
     const plain = await browser.blank({ javaScriptEnabled: false });
     await plain.page.goto(browser.address);
