@@ -49,16 +49,16 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
         <div ref={root} class={classes!("app", page.full.then_some("full"), page.desk.classes())} lang={page.desk.language.tag()} onkeydown={escape}>
             if page.toolbar.is_some() || !page.desk.buttons.is_empty() {
                 <div class="top">
+                    { services.toggle_theme.as_ref().map(|_| brand()) }
+                    { page.desk.tools(act) }
+                    { page.toolbar.as_ref().map(|toolbar| act.part(toolbar)) }
+                    { page.node_bar.as_ref().map(|bar| act.part(bar)) }
                     if let Some(toggle) = &services.toggle_theme {
-                        { brand() }
                         <div class="tools last">
                             { act.language_switch(page.desk.language) }
                             { square("", icons::THEME, t!("Switch theme"), toggle.clone()) }
                         </div>
                     }
-                    { page.desk.tools(act) }
-                    { page.toolbar.as_ref().map(|toolbar| act.part(toolbar)) }
-                    { page.node_bar.as_ref().map(|bar| act.part(bar)) }
                 </div>
             }
             { page.desk.card.as_ref().map(|card| act.part(card)) }
@@ -175,7 +175,7 @@ impl Render for Transport {
                 { act.square("", icons::STEP, t!("Step"), Intent::Step) }
                 { self.can_undo.then(|| act.button("", Some(icons::UNDO), t!("Undo"), Intent::Undo)) }
                 { self.can_redo.then(|| act.button("", Some(icons::REDO), t!("Redo"), Intent::Redo)) }
-                { self.can_suppose.then(|| act.button("", None, t!("What if"), Intent::Dialog(Some(DialogId::WhatIf)))) }
+                { self.can_suppose.then(|| act.button("", Some(icons::FORK), t!("What if"), Intent::Dialog(Some(DialogId::WhatIf)))) }
                 <div class="timeline">
                     <input
                         type="range"

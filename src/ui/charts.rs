@@ -141,21 +141,21 @@ fn chart(chart: &Chart) -> Html {
                     "{}{} {}",
                     if index == 0 { 'M' } else { 'L' },
                     (x * 600.0) as i32,
-                    ((1.0 - y) * 200.0) as i32
+                    ((1.0 - y) * 1000.0) as i32
                 );
             }
         }
         path(series.class, d)
     });
     let grid =
-        path("grid", chart.ticks.iter().map(|(y, _)| format!("M0 {}h600", ((1.0 - y) * 200.0) as i32)).collect());
+        path("grid", chart.ticks.iter().map(|(y, _)| format!("M0 {}h600", ((1.0 - y) * 1000.0) as i32)).collect());
     let tick = |(y, label): &(f32, String)| html! { <span ~style={format!("bottom:{:.0}%", y * 100.0)}>{ label.clone() }</span> };
     let named = chart.series.iter().filter(|series| !series.name.is_empty());
     html! {
         <figure class="chart">
             <figcaption>{ chart.title.clone() }{ legend(&mut named.map(|series| (series.class, series.name))) }</figcaption>
             <div class="scale">{ for chart.ticks.iter().map(tick) }</div>
-            <div class="plot">{ drawing(600, 200, [grid].into_iter().chain(lines).collect()) }</div>
+            <div class="plot">{ drawing(600, 1000, [grid].into_iter().chain(lines).collect()) }</div>
             <div class="axis">{ text("span", "", &chart.since) }{ text("span", "", t!("now")) }</div>
         </figure>
     }

@@ -62,6 +62,7 @@ pub mod icons {
     pub const CLOSE: &str = "M4 4l8 8M12 4l-8 8";
     pub const SCISSORS: &str = "M5.6 5.6L13.5 13M5.6 10.4L13.5 3M6 4.2a1.9 1.9 0 11-3.8 0 1.9 1.9 0 013.8 0zM6 11.8a1.9 1.9 0 11-3.8 0 1.9 1.9 0 013.8 0z";
     pub const MESSAGE: &str = "M2.5 4h11v8h-11zM2.8 4.4L8 8.6l5.2-4.2";
+    pub const FORK: &str = "M2 8h4l4-4.5h4M6 8l4 4.5h4";
     pub const BACK: &str = "M10 3.5L5.5 8l4.5 4.5";
 }
 

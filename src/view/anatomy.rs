@@ -199,7 +199,7 @@ impl Lens<'_> {
         File {
             generation: file.generation,
             summary: format!("{}{tombstones}", plural!("{n} row", "{n} rows", n = file.statistics.rows)),
-            width: (92.0 * (file.bytes() as f32 / smallest as f32).sqrt()).min(170.0) as u32,
+            width: (60.0 * libm::cbrtf(file.bytes() as f32 / smallest as f32)).min(130.0) as u32,
             bits: bits(file, BITS[0]),
             probe: probe.map(|(_, probe)| match probe {
                 Probe::BloomNo => t!("bloom: no"),

@@ -121,10 +121,11 @@ impl BeliefMap {
                 }
             }
         }
-        map.doubts.retain(|(_, [down, suspect, _])| down + suspect > 0);
+        // Among hundreds of detectors, some one is always a few heartbeats behind.
+        map.doubts.retain(|(_, [down, suspect, up])| *down > 0 || suspect * 20 > *up);
         sort_by(&mut map.doubts, |a, b| b.1[..2].cmp(&a.1[..2]));
         map.verdict = match map.doubts.len() {
-            0 => t!("Every running node trusts every other.").into(),
+            0 => t!("No node is in doubt.").into(),
             n => plural!("{n} node of {all} is in doubt.", "{n} nodes of {all} are in doubt.", n, all = map.size),
         };
         map.doubts.truncate(MAX_DOUBTS);

@@ -90,8 +90,8 @@ impl Latency {
         let faults = chronicle.until(now).take_while(|line| line.time >= first).filter(|line| line.kind == Kind::Fault);
         let rule = |time: Time| [0.0, 1.0].map(|y| ((time - first).as_seconds() as f32 / SECONDS as f32, y)).to_vec();
         let rules: Vec<_> = faults.map(|line| rule(line.time)).collect();
-        for chart in charts.iter_mut().filter(|_| !rules.is_empty()) {
-            chart.add("incident", t!("fault"), rules.clone());
+        for (chart, name) in charts.iter_mut().zip([t!("fault"), ""]).filter(|_| !rules.is_empty()) {
+            chart.add("incident", name, rules.clone());
         }
         let mut figures = vec![
             (t!("in the last minute"), all.len().to_string(), Tone::Plain),

@@ -69,21 +69,33 @@ impl Sequence {
         }
         let (mut steps, mut rows, mut round) = (Vec::new(), Vec::new(), 0);
         for &moment in &moments {
-            let heading = |text| Step { time: String::new(), text, tone: Tone::Plain, heading: true, hop: None };
-            steps.extend(phase(trace, moment, &mut round).map(heading));
-            rows.push(steps.len());
-            steps.push(step(trace, moment));
+            let (events, first) = (Vec::from_iter(events_at(trace, moment)), steps.len());
+            let (start, heading) = phase(trace, &events, &mut round).unzip();
+            // The reply that ends one phase stays in it, though the next begins in the same instant.
+            let ending = start.filter(|start| events[..*start].iter().any(|event| phrase(event).is_some()));
+            steps.extend(ending.map(|start| step(trace, moment, &events[..start])));
+            steps.extend(heading.map(|text| Step {
+                time: String::new(),
+                text,
+                tone: Tone::Plain,
+                heading: true,
+                hop: None,
+            }));
+            rows.push([if ending.is_some() { first } else { steps.len() }, steps.len()]);
+            steps.push(step(trace, moment, &events[ending.unwrap_or(0)..]));
         }
-        let place = |moment: Moment| {
+        // Where a message arrives (0) or departs (1).
+        let place = |moment: Moment, end: usize| {
             let lane = lanes.iter().position(|&lane| lane == moment.1).unwrap_or(lanes.len() - 1);
             (
                 lane as f32,
-                moments.iter().position(|&other| other == moment).map_or(steps.len(), |index| rows[index]) as f32,
+                moments.iter().position(|&other| other == moment).map_or(steps.len(), |index| rows[index][end]) as f32,
             )
         };
         let sendings = trace.facts.iter().filter(|fact| matches!(fact.event, Event::Sent(_)));
         let arrows = sendings.zip(trace.hops()).map(|(fact, (hop, lost))| {
-            let (from, end, share) = (place((fact.time, hop.from)), place((hop.arrives, hop.to)), hop.progress(now));
+            let (from, end, share) =
+                (place((fact.time, hop.from), 1), place((hop.arrives, hop.to), 0), hop.progress(now));
             let to = (from.0 + (end.0 - from.0) * share, from.1 + (end.1 - from.1) * share);
             Arrow { from, to, owner: hop.owner(), reply: hop.is_reply(), lost, hop: *hop }
         });
@@ -103,14 +115,14 @@ fn events_at(trace: &Trace, moment: Moment) -> impl Iterator<Item = &Event> {
     trace.facts.iter().filter(move |fact| (fact.time, actor(&fact.event)) == moment).map(|fact| &fact.event)
 }
 
-/// The phase of Paxos, of a logged batch or of a read that begins at a moment. It counts the rounds of Paxos.
-fn phase(trace: &Trace, moment: Moment, round: &mut u32) -> Option<String> {
+/// The phase of Paxos, of a logged batch or of a read that one of these events begins, and which. It counts the rounds of Paxos.
+fn phase(trace: &Trace, events: &[&Event], round: &mut u32) -> Option<(usize, String)> {
     let is_logged = || trace.hops().any(|(hop, _)| hop.verb == Some(Verb::BatchStoreReq));
-    events_at(trace, moment).find_map(|event| {
+    events.iter().enumerate().find_map(|(index, event)| {
         let name = match event {
             Event::Node(_, NodeEvent::Paxos { step, .. }) => {
                 *round += u32::from(*step == PaxosStep::Prepare);
-                return paxos_phase(*step).map(|phase| t!("Paxos round {round} · {phase}", round, phase));
+                return paxos_phase(*step).map(|phase| (index, t!("Paxos round {round} · {phase}", round, phase)));
             }
             Event::Sent(Hop { verb: Some(Verb::BatchStoreReq), .. }) => t!("Batch · log it on other nodes"),
             Event::Node(_, NodeEvent::Writing { .. }) if is_logged() => t!("Batch · write each partition"),
@@ -119,7 +131,7 @@ fn phase(trace: &Trace, moment: Moment, round: &mut u32) -> Option<String> {
             Event::Retried { .. } => t!("Another attempt"),
             _ => return None,
         };
-        Some(name.into())
+        Some((index, name.into()))
     })
 }
 
@@ -135,10 +147,10 @@ fn paxos_phase(step: PaxosStep) -> Option<&'static str> {
     })
 }
 
-fn step(trace: &Trace, moment @ (time, who): Moment) -> Step {
+fn step(trace: &Trace, moment @ (time, who): Moment, events: &[&Event]) -> Step {
     let arrival = trace.hops().find(|(hop, _)| (hop.arrives, hop.to) == moment);
-    let mut phrases: Vec<(String, Tone)> = events_at(trace, moment).filter_map(phrase).collect();
-    let writes = events_at(trace, moment).filter(|event| matches!(event, Event::Node(_, NodeEvent::Writing { .. })));
+    let mut phrases: Vec<(String, Tone)> = events.iter().copied().filter_map(phrase).collect();
+    let writes = events.iter().filter(|event| matches!(event, Event::Node(_, NodeEvent::Writing { .. })));
     if let n @ 2.. = writes.count() {
         phrases = vec![(t!("{party} sends {n} partitions to their replicas", party = party(who), n), Tone::Plain)];
     }

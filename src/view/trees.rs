@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::words::{self, percent, sentences};
-use crate::model::{NodeId, Time};
+use crate::model::{NodeId, Time, sort_by};
 use crate::node::{Activity, MerkleTree, NodeEvent};
 use crate::sim::{Event, Fact, World};
 
@@ -30,7 +30,7 @@ pub struct Comparisons(Vec<Rc<Comparison>>);
 pub struct Trees {
     /// What is under way.
     pub lead: String,
-    /// Oldest first.
+    /// The most telling come last: those that found a difference, and among equals the deepest.
     pub comparisons: Vec<Rc<Comparison>>,
     pub shown: usize,
 }
@@ -90,11 +90,12 @@ impl Comparisons {
         self.0.retain(|comparison| comparison.time <= time);
     }
 
-    /// Unless the visitor chose one, it shows the latest that found a difference.
+    /// Unless the visitor chose one, it shows the most telling.
     pub fn trees(&self, world: &World, chosen: Option<(Time, [NodeId; 2])>) -> Trees {
-        let comparisons: Vec<_> = self.0.iter().filter(|comparison| comparison.time <= world.time()).cloned().collect();
-        let latest = |wanted: &dyn Fn(&Comparison) -> bool| comparisons.iter().rposition(|one| wanted(one));
-        let shown = latest(&|one| chosen == Some((one.time, one.pair))).or_else(|| latest(&|one| one.differing > 0));
+        let mut comparisons: Vec<_> =
+            self.0.iter().filter(|comparison| comparison.time <= world.time()).cloned().collect();
+        sort_by(&mut comparisons, |a, b| (a.differing > 0, a.levels.len()).cmp(&(b.differing > 0, b.levels.len())));
+        let shown = comparisons.iter().rposition(|one| chosen == Some((one.time, one.pair)));
         let doing = |wanted: Activity| -> Vec<NodeId> {
             let nodes = world.nodes().filter(|node| node.activities().any(|(activity, _)| activity == wanted));
             nodes.map(|node| node.id()).collect()

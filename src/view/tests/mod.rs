@@ -1,5 +1,8 @@
 //! The picture is the engine: what is drawn is compared with what the world holds and reports.
 
+mod panels;
+mod tools;
+
 use super::bands::arc_of;
 use super::motion::Mark;
 use super::pace::Mode;
@@ -51,6 +54,17 @@ impl Screen {
 
     fn run(&mut self, script: &str) {
         self.player.apply(Intent::Run(script.into()));
+    }
+
+    /// Without pacing.
+    fn exec(&mut self, script: &str) {
+        self.player.begin(script);
+        let records = self.player.work(&mut || true).unwrap();
+        assert!(records.iter().all(|record| record.ok), "{records:?}");
+    }
+
+    fn choose(&mut self, choice: Choice) {
+        self.player.apply(choice.into());
     }
 
     fn world(&self) -> &World {
@@ -335,6 +349,7 @@ fn random_clicks_and_seeks_never_panic() {
                 _ => Intent::Cancel,
             };
             let time = Time(i64::from(random.below(120_000_000)));
+            let point = Point::new(random.below(800) as f32, random.below(720) as f32);
             let key = ["", "bo", "it's", "环:\\"][random.below(4) as usize];
             let intents = [
                 Intent::AddNode,
@@ -356,6 +371,10 @@ fn random_clicks_and_seeks_never_panic() {
                 Intent::Tab(random.pick(&Tab::ALL).unwrap().0),
                 Intent::Run(format!("crash {node}")),
                 Intent::Run(format!("start {node}")),
+                Choice::Catch.into(),
+                Choice::Jump(random.chance(1, 2)).into(),
+                Choice::Press(point).into(),
+                Choice::Stroke(random.chance(2, 3).then_some(point)).into(),
                 from_menu.clone(),
                 from_menu,
             ];
