@@ -6,7 +6,11 @@ use gloo::utils::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasPattern, CanvasRenderingContext2d as Context, Element, HtmlCanvasElement, HtmlElement};
 
-use crate::view::{Arc, Colour, Form, Pen, Picture, Point, Shape};
+use crate::view::{Arc, Bounds, Colour, Form, Pen, Picture, Point, Shape};
+
+/// A canvas grows by this many pixels at a time, and may shrink after so many paintings.
+const GRID: f32 = 16.0;
+const PATIENCE: u32 = 180;
 
 /// The stylesheet's colours and font, as the canvas needs them.
 #[derive(Default)]
@@ -46,30 +50,80 @@ fn hatch(colour: &str) -> Option<CanvasPattern> {
 }
 
 /// One of the stage's stacked canvases.
+///
+/// The browser copies a whole canvas whenever any of it changes, and that is most of what a frame costs. So a canvas
+/// covers only the part of the stage that has lately been drawn on.
 pub struct Layer {
+    canvas: HtmlCanvasElement,
     context: Context,
     size: Point,
+    /// Pixels of the canvas to one of the stage.
+    density: f32,
+    covered: Bounds,
+    /// What has been drawn on since the canvas last had a chance to shrink, and in how many paintings.
+    used: (Bounds, u32),
 }
 
 impl Layer {
-    /// Sizes the canvas for the screen's density.
+    /// For a stage of this size, at the screen's density and the page's zoom.
     pub fn new(canvas: HtmlCanvasElement, size: Point) -> Option<Layer> {
-        let zoom = canvas.get_bounding_client_rect().width() / f64::from(canvas.client_width());
-        Layer::with_density(canvas, size, window().device_pixel_ratio() * zoom.max(1.0))
+        let stage = canvas.parent_element()?;
+        let zoom = (stage.get_bounding_client_rect().width() / f64::from(stage.client_width()) * 20.0).round() / 20.0;
+        Layer::with_density(canvas, size, (window().device_pixel_ratio() * zoom.max(1.0)) as f32)
     }
 
-    fn with_density(canvas: HtmlCanvasElement, size: Point, density: f64) -> Option<Layer> {
-        canvas.set_width((f64::from(size.x) * density).round() as u32);
-        canvas.set_height((f64::from(size.y) * density).round() as u32);
-        let context = context_of(&canvas)?;
-        context.scale(density, density).ok()?;
-        context.set_text_align("center");
-        context.set_text_baseline("middle");
-        Some(Layer { context, size })
+    fn with_density(canvas: HtmlCanvasElement, size: Point, density: f32) -> Option<Layer> {
+        canvas.set_width(0);
+        Some(Layer {
+            context: context_of(&canvas)?,
+            canvas,
+            size,
+            density,
+            covered: Bounds::NONE,
+            used: (Bounds::NONE, 0),
+        })
     }
 
-    pub fn paint(&self, picture: &Picture, theme: &Theme) {
-        self.context.clear_rect(0.0, 0.0, self.size.x.into(), self.size.y.into());
+    /// Resizing a canvas also resets its context.
+    fn cover(&mut self, bounds: Bounds) {
+        let pixel = |place: f32, round: fn(f32) -> f32, most: f32| {
+            (round(place * self.density / GRID) * GRID).clamp(0.0, (most * self.density).round())
+        };
+        let [(left, top), (right, bottom)] = [(bounds.least, f32::floor as fn(f32) -> f32), (bounds.most, f32::ceil)]
+            .map(|(corner, round)| (pixel(corner.x, round, self.size.x), pixel(corner.y, round, self.size.y)));
+        self.canvas.set_width((right - left) as u32);
+        self.canvas.set_height((bottom - top) as u32);
+        let [least, most] =
+            [Point::new(left, top), Point::new(right, bottom)].map(|corner| corner * (1.0 / self.density));
+        let style =
+            format!("left:{}px;top:{}px;width:{}px;height:{}px", least.x, least.y, most.x - least.x, most.y - least.y);
+        self.canvas.style().set_css_text(&style);
+        let _ = self.context.set_transform(
+            self.density.into(),
+            0.0,
+            0.0,
+            self.density.into(),
+            (-left).into(),
+            (-top).into(),
+        );
+        self.context.set_text_align("center");
+        self.context.set_text_baseline("middle");
+        // What lies off the stage can never be covered, and must not be asked for again and again.
+        self.covered = Bounds { least, most }.with(bounds);
+    }
+
+    pub fn paint(&mut self, picture: &Picture, theme: &Theme) {
+        let bounds = picture.bounds();
+        self.used = (self.used.0.with(bounds), self.used.1 + 1);
+        if self.covered.with(bounds) != self.covered {
+            self.cover(self.covered.with(bounds));
+        } else if self.used.1 >= PATIENCE {
+            let (used, _) = std::mem::replace(&mut self.used, (bounds, 0));
+            if used != Bounds::NONE && used.area() < 0.6 * self.covered.area() {
+                self.cover(used);
+            }
+        }
+        self.context.clear_rect(-1.0, -1.0, f64::from(self.size.x) + 2.0, f64::from(self.size.y) + 2.0);
         let mut painter = Painter { context: &self.context, theme, colour: None, font: None, round: None };
         for shape in &picture.0 {
             // The canvas refuses only a negative radius, which a shape has when it is too small to see.
@@ -174,6 +228,9 @@ impl Painter<'_> {
         if self.font.replace(font) != self.font {
             let weight = if font.1 { 650 } else { 500 };
             self.context.set_font(&format!("{weight} {:.1}px {}", font.0, self.theme.font));
+        }
+        if turn == 0.0 {
+            return self.context.fill_text(text, centre.x.into(), f64::from(centre.y) + 0.5);
         }
         self.context.save();
         self.context.translate(centre.x.into(), centre.y.into())?;

@@ -18,8 +18,8 @@ use crate::view::{Address, Course, Intent, Learn, Options, Page, Player, Point, 
 /// Milliseconds of simulation in one frame, and in one turn of unpaced work.
 const FRAME_BUDGET: f64 = 5.0;
 const WORK_BUDGET: f64 = 12.0;
-/// Milliseconds between refreshes of the panels and the nodes.
-const REFRESH: f64 = 100.0;
+/// Milliseconds between refreshes of the panels and the nodes: while something is being shown off, and otherwise.
+const REFRESH: [f64; 2] = [100.0, 200.0];
 /// The same during unpaced work, when each refresh may have a whole new console to lay out.
 const BUSY_REFRESH: f64 = 1000.0;
 /// A longer gap between frames means that the page was away, and counts as this much.
@@ -159,7 +159,8 @@ impl Cluster {
         }
         self.hand_over();
         let is_last = !self.player.is_moving();
-        let interval = if self.player.is_working() { BUSY_REFRESH } else { REFRESH };
+        let interval =
+            if self.player.is_working() { BUSY_REFRESH } else { REFRESH[usize::from(self.player.is_steady())] };
         let thorough = is_last || self.last_refresh.is_none_or(|last| time - last >= interval);
         if thorough || !self.player.is_working() {
             self.show(thorough);
@@ -291,7 +292,7 @@ impl Cluster {
         if let Some((size, picture)) = self.player.take_picture() {
             super::canvas::save(size, &picture, &Theme::read(&self.root));
         }
-        for (layer, picture) in self.layers.iter().zip(self.player.draw(thorough)) {
+        for (layer, picture) in self.layers.iter_mut().zip(self.player.draw(thorough)) {
             picture.inspect(|picture| layer.paint(picture, &self.theme));
         }
         let changed = thorough

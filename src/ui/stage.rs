@@ -8,7 +8,7 @@ use crate::model::NodeId;
 use crate::view::{Choice, Intent, Letter, Notes, Point, Seats};
 
 fn at(point: Point, width: f32) -> String {
-    format!("left:{:.1}px;top:{:.1}px;width:{width:.1}px", point.x, point.y)
+    format!("left:{:.1}px;top:{:.1}px;width:{width:.1}px", point.x - width / 2.0, point.y - width / 2.0)
 }
 
 /// Where on the stage the pointer is, whatever the page's zoom.

@@ -61,14 +61,14 @@ async fn markup_in_a_value_stays_text() {
 fn a_band_is_painted_clockwise_from_the_top_in_the_themes_colour() {
     let canvas: HtmlCanvasElement = attach("canvas");
     canvas.style().set_property("--hue0", "#ff0000").unwrap();
-    let (layer, mut picture) = (Layer::new(canvas.clone(), Point::new(100.0, 100.0)).unwrap(), Picture::default());
+    let (mut layer, mut picture) = (Layer::new(canvas.clone(), Point::new(100.0, 100.0)).unwrap(), Picture::default());
     let arc = Arc { centre: Point::new(50.0, 50.0), radius: 40.0, from: 0.0, to: 0.25 };
     picture.add(Form::Band { arc, thickness: 12.0, corner: 3.0 }, Pen::Fill, Colour::of(NodeId(1)), 1.0);
     layer.paint(&picture, &Theme::read(&canvas));
 
     let context: CanvasRenderingContext2d = canvas.get_context("2d").unwrap().unwrap().unchecked_into();
     let pixel = |turn: f32| {
-        let at = arc.centre.toward(turn, 40.0) * (canvas.width() as f32 / 100.0);
+        let at = arc.centre.toward(turn, 40.0) * gloo::utils::window().device_pixel_ratio() as f32;
         context.get_image_data(at.x.into(), at.y.into(), 1.0, 1.0).unwrap().data().0
     };
     assert_eq!((pixel(0.125), pixel(0.875)), (vec![255, 0, 0, 255], vec![0; 4]));

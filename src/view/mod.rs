@@ -92,7 +92,7 @@ pub use page::{Notes, Page, Seats, Toolbar, Transport, Views};
 pub use panels::{Panel, Tabs};
 pub use player::Player;
 pub use sequence::{Arrow, Sequence};
-pub use shape::{Arc, Colour, Form, Pen, Picture, Point, Shape};
+pub use shape::{Arc, Bounds, Colour, Form, Pen, Picture, Point, Shape};
 pub use sharing::Share;
 pub use sheet::{Field, Input, Sheet};
 pub use shelves::{Reach, Shelf};

@@ -19,7 +19,7 @@ use super::versions::Versions;
 use crate::model::Consistency;
 
 /// Seconds on screen for which a panel other than the request's is left as it is, unless the visitor does something.
-const SHELF_LIFE: f32 = 0.3;
+const SHELF_LIFE: f32 = 0.35;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tabs {

@@ -70,6 +70,11 @@ impl Player {
         self.playing || self.stage.is_moving() || self.is_working() || self.is_pondering()
     }
 
+    /// Whether time is passing evenly, with no request to follow.
+    pub fn is_steady(&self) -> bool {
+        self.playing && self.pace.mode == Mode::Steady && self.request_age > 0.5
+    }
+
     /// Whether text is being run without pacing.
     pub fn is_working(&self) -> bool {
         self.unpaced.is_some()

@@ -189,6 +189,26 @@ pub struct Shape {
     pub opacity: f32,
 }
 
+/// A rectangle, by two opposite corners.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub least: Point,
+    pub most: Point,
+}
+
+impl Bounds {
+    pub const NONE: Bounds = Bounds { least: Point::new(f32::MAX, f32::MAX), most: Point::new(f32::MIN, f32::MIN) };
+
+    pub fn with(self, other: Bounds) -> Bounds {
+        let least = Point::new(self.least.x.min(other.least.x), self.least.y.min(other.least.y));
+        Bounds { least, most: Point::new(self.most.x.max(other.most.x), self.most.y.max(other.most.y)) }
+    }
+
+    pub fn area(self) -> f32 {
+        (self.most.x - self.least.x) * (self.most.y - self.least.y)
+    }
+}
+
 /// Shapes in the order of painting.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Picture(pub Vec<Shape>);
@@ -196,6 +216,36 @@ pub struct Picture(pub Vec<Shape>);
 impl Picture {
     pub fn add(&mut self, form: Form, pen: Pen, colour: Colour, opacity: f32) {
         self.0.push(Shape { form, pen, colour, opacity });
+    }
+
+    /// Holds every shape, with a little to spare.
+    pub fn bounds(&self) -> Bounds {
+        let mut bounds = Bounds::NONE;
+        for Shape { form, pen, .. } in &self.0 {
+            let width = if let Pen::Line(w) | Pen::Dashes(w) | Pen::Slab(w) | Pen::Hatch(w) = pen { *w } else { 0.0 };
+            let mut hold = |centre: Point, reach: f32| {
+                let reach = Point::new(1.0, 1.0) * (reach + width + 1.0);
+                bounds = bounds.with(Bounds { least: centre - reach, most: centre + reach });
+            };
+            match form {
+                Form::Arc(arc) => hold(arc.centre, arc.radius),
+                Form::Band { arc, thickness, .. } => hold(arc.centre, arc.radius + thickness / 2.0),
+                // Each half of a curve lies within its own ends and control point.
+                Form::Curve(curve) => {
+                    [curve.start, curve.start.mix(curve.control, 0.5), curve.end.mix(curve.control, 0.5), curve.end]
+                        .into_iter()
+                        .for_each(|point| hold(point, 0.0))
+                }
+                Form::Path(points) => points.iter().for_each(|point| hold(*point, width)),
+                Form::Box { corner, size, .. } => {
+                    [*corner, *corner + *size].into_iter().for_each(|point| hold(point, 0.0))
+                }
+                Form::Cross { centre, reach } => hold(*centre, *reach),
+                Form::Pin { tip, size, .. } => hold(*tip, size * 1.1),
+                Form::Text { centre, text, size, .. } => hold(*centre, text_width(text, *size).max(*size) * 0.7),
+            }
+        }
+        bounds
     }
 
     pub fn circle(&mut self, centre: Point, radius: f32, pen: Pen, colour: Colour, opacity: f32) {
