@@ -184,10 +184,11 @@ impl Motion<'_> {
         };
         let (tail, width) = (head - 0.5, width * self.unit());
         let Some(route) = self.layout.route(hop.from, hop.to).filter(|_| head > 0.0 && tail < 1.0) else { return };
-        for (from, opacity) in [(tail, 0.14), (tail + 0.25, 0.3)] {
-            if from < 1.0 {
-                let part = route.part(from.max(0.0), head.min(1.0));
-                self.picture.add(Form::Curve(part), Pen::Line(width), colour, opacity * strength);
+        // A line of one pixel is several times cheaper to paint than a wider one.
+        for (from, to, opacity) in [(tail, tail + 0.25, 0.22), (tail + 0.25, head, 0.6)] {
+            if from < 1.0 && to > 0.0 {
+                let part = route.part(from.max(0.0), to.min(1.0));
+                self.picture.add(Form::Curve(part), Pen::Slab(1.0), colour, opacity * strength);
             }
         }
         if head < 1.0 {

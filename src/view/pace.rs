@@ -26,6 +26,8 @@ pub struct Tempo {
     rate: f64,
     /// When something may happen that calls for another tempo.
     pub horizon: Time,
+    /// Nothing that was asked for is under way, so nothing will call for another tempo before then.
+    idle: bool,
 }
 
 const HURRY: f64 = 25.0;
@@ -55,7 +57,7 @@ pub fn is_waiting(session: &Session) -> bool {
 impl Tempo {
     pub fn of(session: &Session, followed: Option<&Trace>) -> Tempo {
         let (world, now) = (session.world(), session.world().time());
-        let mut tempo = Tempo { mode: Mode::Steady, rate: 1.0, horizon: Time(i64::MAX) };
+        let mut tempo = Tempo { mode: Mode::Steady, rate: 1.0, horizon: Time(i64::MAX), idle: false };
         let (mut streaming, mut waiting) = (false, world.is_changing_ring());
         for (activity, alarm) in world.nodes().flat_map(|node| node.activities()) {
             tempo.horizon = tempo.horizon.min(alarm.unwrap_or(tempo.horizon));
@@ -74,6 +76,7 @@ impl Tempo {
             None if waiting => (Mode::Hurrying, HURRY),
             None => (Mode::Steady, 1.0),
         };
+        tempo.idle = tempo.mode == Mode::Steady && !session.is_in_the_past() && session.running().next().is_none();
         if flight.is_some() || streaming || followed.is_some_and(|trace| trace.outcome().is_none()) {
             tempo.horizon = tempo.horizon.min(world.next_event_time().unwrap_or(now));
         }
@@ -119,7 +122,7 @@ impl Pace {
             Mode::Steady | Mode::Following => 0,
         };
         self.rate = tempo.rate * f64::from(1 << doublings) * self.speed;
-        let step = Span((screen.min(GLANCE) * self.rate * 1e6).ceil() as i64);
+        let step = Span((if tempo.idle { screen } else { screen.min(GLANCE) } * self.rate * 1e6).ceil() as i64);
         (now + step).min(tempo.horizon.max(now + Span(1)))
     }
 

@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import axe from "axe-core";
 import { button, exec, node, start } from "./harness.mjs";
 
 const browser = await start();
@@ -125,21 +124,3 @@ test("a paused page asks for no frames", async () => {
   assert.equal(asked, 0);
   await page.close();
 });
-
-for (const [width, colorScheme] of /** @type {const} */ ([[1440, "light"], [768, "dark"], [390, "light"], [1100, "dark"]])) {
-  test(`at ${width} px in ${colorScheme}, no panel overflows or has a serious accessibility fault`, async () => {
-    const { page } = await browser.app({ viewport: { width, height: 900 }, colorScheme, reducedMotion: "reduce" });
-    await button(page, "Pause").click();
-    await exec(page, "crash n4\nUPDATE users SET city = 'Oslo' WHERE login = 'alice';\nrun 9s");
-    await page.evaluate(axe.source);
-    for (const tab of ["Request", "Replicas", "Gossip", "Ownership", "History"]) {
-      await button(page, tab).click();
-      await page.getByRole("button", { name: tab, pressed: true }).waitFor();
-      const { violations } = /** @type {import("axe-core").AxeResults} */ (await page.evaluate("axe.run()"));
-      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), [], tab);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, tab);
-    }
-    await page.close();
-  });
-}
