@@ -252,13 +252,13 @@ impl Render for Catalogue {
             let address = format!("#lesson={}&step={}", lesson.name, if done { 1 } else { step + 1 });
             entry(badge, &lesson.title, &lesson.summary, address, act)
         };
-        let shelf = |title: &str, incidents: bool| {
+        let shelf = |title: &str, incidents: bool, extra: Html| {
             let entries: Vec<_> = self.entries.iter().filter(|(entry, _)| entry.is_incident() == incidents).collect();
             let done = entries.iter().filter(|(_, mark)| mark.is_some_and(|mark| mark.done)).count();
             html! {
                 if !entries.is_empty() {
                     <h3>{ title.to_string() }{ text("span", "quiet", &t!("{done} of {total} done", done, total = entries.len())) }</h3>
-                    <ul>{ for entries.into_iter().enumerate().map(lesson) }</ul>
+                    <ul>{ for entries.into_iter().enumerate().map(lesson) }{ extra }</ul>
                 }
             }
         };
@@ -269,10 +269,8 @@ impl Render for Catalogue {
         html! {
             <div class="catalogue">
                 if !self.remark.is_empty() { <p class="warn" role="status">{ self.remark.clone() }</p> }
-                { shelf(t!("Lessons"), false) }
-                { shelf(t!("Incidents"), true) }
-                { text("h3", "", t!("Lab")) }
-                <ul>{ entry(badge, t!("Hash lab"), summary, "#hashlab".into(), act) }</ul>
+                { shelf(t!("Lessons"), false, entry(badge, t!("Hash lab"), summary, "#hashlab".into(), act)) }
+                { shelf(t!("Incidents"), true, Html::default()) }
             </div>
         }
     }

@@ -81,6 +81,9 @@ impl Course {
         if lab_alone || (card.is_some() && !is_challenge) {
             page.toolbar = None;
         }
+        if card.is_some() {
+            Rc::make_mut(&mut page.transport).can_suppose = false;
+        }
         if card.is_some() && player.news.is_none() && player.recent_request().is_none() {
             // The sandbox's suggestions would lead away from the lesson, or solve its challenge.
             page.caption = Rc::default();

@@ -49,6 +49,8 @@ impl Spot {
 pub struct Pointer {
     pub spot: Spot,
     pub lab: Option<Lab>,
+    /// The clock is to run while the reader reads.
+    pub live: bool,
 }
 
 impl Pointer {
@@ -71,6 +73,10 @@ impl Pointer {
         let node = NodeId::parse(rest).filter(|&node| world.machine(node).is_some());
         self.spot = match (word, rest) {
             ("", _) => self.spot,
+            ("live", "") => {
+                self.live = true;
+                self.spot
+            }
             ("ring", "") => Spot::Ring,
             ("console", "") => Spot::Console,
             ("commitlog", "") => Spot::CommitLog,

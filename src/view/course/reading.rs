@@ -205,7 +205,7 @@ impl Reading {
                 }
                 self.describe(0, player);
                 self.phase = if step.script.is_some() { Phase::Ready } else { Phase::Done };
-                player.playing = step.goal.is_some();
+                (player.playing, player.why) = (step.goal.is_some() || self.pointer.live, None);
             }
             Task::Close => {
                 (player.playing, player.pace.mode) = (false, Mode::Steady);
@@ -220,6 +220,7 @@ impl Reading {
                 let last = self.said.last().and_then(|exchange| Some(exchange.record.as_ref()?.ticket));
                 player.news.take_if(|_| player.trace.as_ref().is_some_and(|trace| Some(trace.ticket) == last));
                 self.finish(player);
+                player.playing = self.pointer.live;
             }
             Task::Coda => self.submit(task, CODA, player),
             Task::SetUp(_) | Task::Script(_) => {
