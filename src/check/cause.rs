@@ -41,54 +41,55 @@ pub enum Cause {
     Broken,
 }
 
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+/// A sentence, and the values of its `{names}`. The page translates it, and `check` prints it as it is.
+pub type Wording = (&'static str, Vec<(&'static str, String)>);
+
+impl Cause {
+    pub fn wording(&self) -> Wording {
         match self {
             Cause::NoOverlap { write, read, factor, sources } => {
                 let sources = sources.iter().map(NodeId::to_string).collect::<Vec<_>>().join(", ");
-                write!(
-                    f,
-                    "a write at {write} and a read at {read} need share no replica at RF {factor}; the read heard from {sources}."
+                wording!(
+                    "a write at {write} and a read at {read} need share no replica at RF {factor}; the read heard from {sources}.",
+                    write, read, factor, sources
                 )
             }
-            Cause::Downgraded => {
-                write!(f, "the client's retry policy accepted fewer replicas than its level asks for.")
-            }
-            Cause::OnlyHinted => write!(f, "at ANY a write succeeds without reaching any replica."),
-            Cause::ReplicationChanged => write!(f, "the keyspace's replication changed, which moves no data."),
-            Cause::UnsyncedLog(node, how, time) => {
-                let fault = if *how == Halt::PowerOff { "lost power" } else { "crashed" };
-                write!(
-                    f,
-                    "{node} {fault} at {:.3} s, before its commit log had made the write safe.",
-                    time.0 as f64 / 1e6
-                )
-            }
-            Cause::NoCommitLog(node) => write!(f, "{node} went down, and the keyspace has durable_writes off."),
-            Cause::UnsafeRingChange(node, how) => write!(f, "{node} {how}."),
+            Cause::Downgraded => wording!("the client's retry policy accepted fewer replicas than its level asks for."),
+            Cause::OnlyHinted => wording!("at ANY a write succeeds without reaching any replica."),
+            Cause::ReplicationChanged => wording!("the keyspace's replication changed, which moves no data."),
+            Cause::UnsyncedLog(node, how, time) => match (how, format!("{:.3}", time.0 as f64 / 1e6)) {
+                (Halt::PowerOff, time) => {
+                    wording!("{node} lost power at {time} s, before its commit log had made the write safe.", node, time)
+                }
+                (_, time) => wording!("{node} crashed at {time} s, before its commit log had made the write safe.", node, time),
+            },
+            Cause::NoCommitLog(node) => wording!("{node} went down, and the keyspace has durable_writes off.", node),
+            Cause::UnsafeRingChange(node, how) => (how, vec![("node", node.to_string())]),
             Cause::RingDisagreement(node) => {
-                write!(f, "not every coordinator had heard of the change that {node} made to the ring.")
+                wording!("not every coordinator had heard of the change that {node} made to the ring.", node)
             }
-            Cause::Scrubbed(node) => write!(f, "a scrub on {node} dropped damaged data."),
+            Cause::Scrubbed(node) => wording!("a scrub on {node} dropped damaged data.", node),
             Cause::TombstonePurged => {
-                write!(f, "a replica missed the delete, and gc_grace_seconds passed before it was repaired.")
+                wording!("a replica missed the delete, and gc_grace_seconds passed before it was repaired.")
             }
-            Cause::OlderTimestamp(Span::ZERO) => {
-                write!(f, "both have the same timestamp, and the tie went the other way.")
+            Cause::OlderTimestamp(Span::ZERO) => wording!("both have the same timestamp, and the tie went the other way."),
+            Cause::OlderTimestamp(behind) => {
+                let behind = format!("{:.6}", behind.as_seconds());
+                wording!("it came later, but its timestamp is {behind} s older, and the greater timestamp wins.", behind)
             }
-            Cause::OlderTimestamp(behind) => write!(
-                f,
-                "it came later, but its timestamp is {:.6} s older, and the greater timestamp wins.",
-                behind.as_seconds()
-            ),
-            Cause::PlainWrites => write!(f, "the partition also took plain writes, which bypass Paxos."),
-            Cause::LocalSerial => write!(f, "LOCAL_SERIAL orders statements only within one datacenter."),
-            Cause::PaxosStateNotStreamed(node) => {
-                write!(f, "{node} changed the ring, and Paxos state is not streamed.")
-            }
-            Cause::Unknown => write!(f, "the cause lies before the part of the history that is kept."),
-            Cause::Broken => write!(f, "nothing in Cassandra's rules allows this. It is a fault in Ringside."),
+            Cause::PlainWrites => wording!("the partition also took plain writes, which bypass Paxos."),
+            Cause::LocalSerial => wording!("LOCAL_SERIAL orders statements only within one datacenter."),
+            Cause::PaxosStateNotStreamed(node) => wording!("{node} changed the ring, and Paxos state is not streamed.", node),
+            Cause::Unknown => wording!("the cause lies before the part of the history that is kept."),
+            Cause::Broken => wording!("nothing in Cassandra's rules allows this. It is a fault in Ringside."),
         }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (text, values) = self.wording();
+        f.write_str(&values.iter().fold(text.into(), |text: String, (name, value)| text.replace(&format!("{{{name}}}"), value)))
     }
 }
 

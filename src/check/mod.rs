@@ -5,6 +5,12 @@
 //! this engine. The rule that makes a read see a write is worked out here from the consistency levels alone, and shares
 //! no code with the coordinator.
 
+/// Marks a sentence that the page translates, and gives its [`cause::Wording`], or with `@` only its text.
+macro_rules! wording {
+    (@ $text:literal) => { $text };
+    ($text:literal $(, $name:ident)*) => { ($text, vec![$((stringify!($name), $name.to_string())),*]) };
+}
+
 mod calls;
 mod cause;
 mod history;

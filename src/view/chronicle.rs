@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::shape::Colour;
 use super::trees::{Comparison, Comparisons};
-use super::words::{Tone, clipped};
+use super::words::{self, Tone, clipped};
 use crate::check::{self, Anomaly};
 use crate::model::{Ticket, Time};
 use crate::sim::World;
@@ -126,7 +126,7 @@ impl Chronicle {
             let Err(place) = self.findings.binary_search_by_key(&subject.ticket, |known| known.ticket) else {
                 continue;
             };
-            let (time, name, cause) = (subject.time, name(*kind), cause.to_string());
+            let (time, name, cause) = (subject.time, name(*kind), words::cause(cause));
             let text = t!("{name}: {text} Cause: {cause}", name, text = clipped(&subject.text, 90), cause);
             let shown = self.until(time).next().map_or(time, |before| time + (before.shown - before.time));
             let line = Line { time, shown, kind: Kind::Anomaly, tone: Tone::Bad, colour: Colour::Danger, text };

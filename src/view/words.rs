@@ -1,5 +1,6 @@
 //! Names and figures as the page writes them.
 
+use crate::check::Cause;
 use crate::model::{NodeId, Span, Time, Timestamp, Token};
 use crate::sim::Party;
 
@@ -97,6 +98,11 @@ pub fn nodes(nodes: &[NodeId]) -> String {
         [rest @ .., last] if rest.len() < 5 => t!("{nodes} and {last}", nodes = names(rest), last),
         _ => t!("{nodes} and {n} others", nodes = names(&nodes[..3]), n = nodes.len() - 3),
     }
+}
+
+pub fn cause(cause: &Cause) -> String {
+    let (text, values) = cause.wording();
+    super::language::fill(text, &values.iter().map(|(name, value)| (*name, value as _)).collect::<Vec<_>>())
 }
 
 /// At most `limit` characters, on one line.

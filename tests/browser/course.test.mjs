@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
+import axe from "axe-core";
 import { button, cluster, exec, ready, start } from "./harness.mjs";
 
 /** @typedef {import("./harness.mjs").Page} Page */
@@ -138,4 +139,26 @@ test("the language follows the browser, the switch and the attribute, and the ru
   await cluster(host).evaluate((element) => element.setAttribute("lang", "en"));
   await button(host, "Add node").waitFor();
   await host.close();
+});
+
+test("axe finds nothing serious in a question, a challenge, the lab or the catalogue, and none is wider than a phone", async () => {
+  const { page } = await open("#lesson=consistency&step=3", { viewport: { width: 390, height: 780 }, colorScheme: "light" });
+  await page.evaluate(axe.source);
+  /** @param {string} part */
+  async function audit(part) {
+    await page.locator(part).first().waitFor();
+    const { violations } = /** @type {import("axe-core").AxeResults} */ (await page.evaluate("axe.run()"));
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], part);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390, part);
+  }
+  await press(page, "Lima");
+  await audit(".answers .wrong");
+  await page.evaluate(() => (location.hash = "#lesson=consistency&step=6"));
+  await audit(".challenge");
+  await page.evaluate(() => (location.hash = "#hashlab"));
+  await audit(".lab");
+  await button(page, "Learn").click();
+  await audit(".badge.begun");
+  await page.close();
 });

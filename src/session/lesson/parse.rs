@@ -10,6 +10,8 @@ use crate::shell::{Script, is_unfinished};
 const MAX_STEPS: usize = 100;
 /// In one block that the reader sees run.
 const MAX_STATEMENTS: usize = 100;
+/// Of a step's figures, and of the lines of a `show` block. All of them are worked out between two frames.
+const MAX_SHOWN: usize = 20;
 
 type Result<T> = std::result::Result<T, Mistake>;
 
@@ -135,6 +137,9 @@ impl Draft {
         let refuse = |message: String| Err(Mistake::new(source.line - 1, message));
         let slot = match kind {
             "setup" => &mut self.step.setup,
+            "show" if source.text.lines().count() > MAX_SHOWN => {
+                return refuse(format!("A `show` block can have {MAX_SHOWN} lines."));
+            }
             "show" => &mut self.part().show,
             "check" => &mut self.step.check,
             "goal" => &mut self.step.goal,
@@ -189,6 +194,8 @@ impl Draft {
     fn finish(self) -> Result<Step> {
         if self.step.script.is_some() && self.solved != self.step.goal.is_some() {
             return Err(Mistake::new(self.step.line, "A step has either a `run` block, or a `goal` and a `solution`."));
+        } else if let Some((_, line)) = self.step.before.figures().chain(self.step.after.figures()).nth(MAX_SHOWN) {
+            return Err(Mistake::new(line, format!("A step can have {MAX_SHOWN} figures.")));
         }
         Ok(self.step)
     }

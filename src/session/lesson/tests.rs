@@ -78,6 +78,7 @@ fn mistakes_are_reported_with_their_line() {
         ("A summary.", "It took {{took}}.", 3, "only in a step's own prose"),
         ("gossip.md", "javascript:alert(1)", 11, "A link may lead"),
         ("gossip.md", "//example.com/gossip.md", 11, "A link may lead"),
+        ("{{took}}", &"{{took}}".repeat(21), 20, "20 figures"),
         ("{{took}}", "{{took", 20, "has no `}}`"),
         ("- [ ] No", "- [x] No", 9, "exactly one answer"),
         (" `expect n3 down`", "", 9, "must end with the `expect"),

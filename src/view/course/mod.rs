@@ -136,6 +136,8 @@ impl Course {
             (intent, reading) => {
                 match (&intent, reading.as_mut()) {
                     (Intent::Cancel, Some(reading)) => reading.abandon(),
+                    // A step of the clock can overshoot the end of a script.
+                    (Intent::Step, Some(reading)) => reading.disturb(),
                     (Intent::Dialog(Some(DialogId::Learn)), _) => self.library.forgive(),
                     _ => {}
                 }

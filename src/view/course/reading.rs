@@ -243,7 +243,8 @@ impl Reading {
         let (lane, news) = if task == Task::Coda { (Lane::Now, player.news.take()) } else { (Lane::Queue, None) };
         player.submit(text, lane, !paced);
         player.news = player.news.take().or(news);
-        player.playing = paced;
+        // Undo is for what the reader runs. The lesson has Back.
+        (player.playing, player.undoable, player.pasts) = (paced, None, Pasts::default());
         let job = player.session().latest_job();
         player.run.session.detach(job);
         // However long it is, a step is there to be watched.
@@ -259,9 +260,13 @@ impl Reading {
             let mistakes: Vec<Mistake> = failures.map(|failure| source.mistake(failure)).collect();
             self.mistakes.extend(mistakes);
         }
-        player.pasts = Pasts::default();
         // The console would give a puzzle's set-up away.
         Rc::make_mut(&mut player.run.transcript).forget(job, &|text| matches!(task, Task::Script(_)) && is_shown(text));
+    }
+
+    /// Takes note that the run may no longer be the lesson's own.
+    pub fn disturb(&mut self) {
+        self.left_at = None;
     }
 
     /// Gives up whatever is under way, as the Cancel button asks.

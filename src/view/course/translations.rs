@@ -18,7 +18,7 @@ fn literal(code: &str) -> Option<(String, &str)> {
     })
 }
 
-/// Every text that is given to `t!` or `plural!` outside tests.
+/// Every text that is given to `t!`, `plural!` or `wording!` outside tests.
 fn collect(path: &Path, texts: &mut BTreeSet<String>) {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().for_each(|entry| collect(&entry.unwrap().path(), texts));
@@ -30,8 +30,8 @@ fn collect(path: &Path, texts: &mut BTreeSet<String>) {
     let code = lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
     for (at, _) in code.match_indices("!(") {
         let name = code[..at].rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
-        let mut rest = &code[at + 2..];
-        for _ in 0..[("t", 1), ("plural", 2)].into_iter().find(|(own, _)| *own == name).map_or(0, |(_, count)| count) {
+        let mut rest = code[at + 2..].trim_start_matches('@');
+        for _ in 0..[("t", 1), ("plural", 2), ("wording", 1)].into_iter().find(|(own, _)| *own == name).map_or(0, |(_, count)| count) {
             let Some((text, after)) = literal(rest) else { break };
             texts.insert(text);
             rest = after.trim_start_matches(',');
@@ -46,7 +46,7 @@ fn placeholders(text: &str) -> BTreeSet<&str> {
 #[test]
 fn the_catalog_has_every_text_and_no_other() {
     let mut texts = BTreeSet::new();
-    ["src/view", "src/ui"].iter().for_each(|folder| collect(&Path::new(ROOT).join(folder), &mut texts));
+    ["src/check", "src/view", "src/ui"].iter().for_each(|folder| collect(&Path::new(ROOT).join(folder), &mut texts));
     let catalog: Catalog =
         serde_json::from_str(&fs::read_to_string(format!("{ROOT}/static/lang/zh.json")).unwrap()).unwrap();
     let quoted = |text: &String| serde_json::to_string(text).unwrap();
