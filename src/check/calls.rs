@@ -181,11 +181,19 @@ impl Timeline {
 
     fn note_action(&mut self, action: &Action, ticket: Ticket, time: Time) {
         let hazard = match action {
-            Action::Add(new) if new.join.replace.is_some() => Some(wording!(@"{node} replaced a dead node, with data from one survivor.")),
+            Action::Add(new) if new.join.replace.is_some() => {
+                Some(wording!(@"{node} replaced a dead node, with data from one survivor."))
+            }
             Action::Add(new) => new.join.inconsistent.then_some(wording!(@"{node} joined with data from any replica.")),
-            Action::Admin(_, Admin::Decommission { force }) => force.then_some(wording!(@"{node} was decommissioned by force.")),
-            Action::Admin(_, Admin::RemoveNode(_)) => Some(wording!(@"{node} was removed, and its ranges were filled from one survivor.")),
-            Action::Admin(_, Admin::Assassinate(_)) => Some(wording!(@"{node} was assassinated, and nothing was streamed.")),
+            Action::Admin(_, Admin::Decommission { force }) => {
+                force.then_some(wording!(@"{node} was decommissioned by force."))
+            }
+            Action::Admin(_, Admin::RemoveNode(_)) => {
+                Some(wording!(@"{node} was removed, and its ranges were filled from one survivor."))
+            }
+            Action::Admin(_, Admin::Assassinate(_)) => {
+                Some(wording!(@"{node} was assassinated, and nothing was streamed."))
+            }
             Action::Admin(node, Admin::Scrub(_)) => return self.incidents.push((time, Incident::Scrub(*node))),
             Action::Freeze(_, span) => return self.incidents.push((time, Incident::NetworkFault(time + *span))),
             Action::Drop(verb, ..) if verb.is_gossip() => {

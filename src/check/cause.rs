@@ -51,7 +51,10 @@ impl Cause {
                 let sources = sources.iter().map(NodeId::to_string).collect::<Vec<_>>().join(", ");
                 wording!(
                     "a write at {write} and a read at {read} need share no replica at RF {factor}; the read heard from {sources}.",
-                    write, read, factor, sources
+                    write,
+                    read,
+                    factor,
+                    sources
                 )
             }
             Cause::Downgraded => wording!("the client's retry policy accepted fewer replicas than its level asks for."),
@@ -59,9 +62,15 @@ impl Cause {
             Cause::ReplicationChanged => wording!("the keyspace's replication changed, which moves no data."),
             Cause::UnsyncedLog(node, how, time) => match (how, format!("{:.3}", time.0 as f64 / 1e6)) {
                 (Halt::PowerOff, time) => {
-                    wording!("{node} lost power at {time} s, before its commit log had made the write safe.", node, time)
+                    wording!(
+                        "{node} lost power at {time} s, before its commit log had made the write safe.",
+                        node,
+                        time
+                    )
                 }
-                (_, time) => wording!("{node} crashed at {time} s, before its commit log had made the write safe.", node, time),
+                (_, time) => {
+                    wording!("{node} crashed at {time} s, before its commit log had made the write safe.", node, time)
+                }
             },
             Cause::NoCommitLog(node) => wording!("{node} went down, and the keyspace has durable_writes off.", node),
             Cause::UnsafeRingChange(node, how) => (how, vec![("node", node.to_string())]),
@@ -72,14 +81,21 @@ impl Cause {
             Cause::TombstonePurged => {
                 wording!("a replica missed the delete, and gc_grace_seconds passed before it was repaired.")
             }
-            Cause::OlderTimestamp(Span::ZERO) => wording!("both have the same timestamp, and the tie went the other way."),
+            Cause::OlderTimestamp(Span::ZERO) => {
+                wording!("both have the same timestamp, and the tie went the other way.")
+            }
             Cause::OlderTimestamp(behind) => {
                 let behind = format!("{:.6}", behind.as_seconds());
-                wording!("it came later, but its timestamp is {behind} s older, and the greater timestamp wins.", behind)
+                wording!(
+                    "it came later, but its timestamp is {behind} s older, and the greater timestamp wins.",
+                    behind
+                )
             }
             Cause::PlainWrites => wording!("the partition also took plain writes, which bypass Paxos."),
             Cause::LocalSerial => wording!("LOCAL_SERIAL orders statements only within one datacenter."),
-            Cause::PaxosStateNotStreamed(node) => wording!("{node} changed the ring, and Paxos state is not streamed.", node),
+            Cause::PaxosStateNotStreamed(node) => {
+                wording!("{node} changed the ring, and Paxos state is not streamed.", node)
+            }
             Cause::Unknown => wording!("the cause lies before the part of the history that is kept."),
             Cause::Broken => wording!("nothing in Cassandra's rules allows this. It is a fault in Ringside."),
         }
@@ -89,7 +105,9 @@ impl Cause {
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (text, values) = self.wording();
-        f.write_str(&values.iter().fold(text.into(), |text: String, (name, value)| text.replace(&format!("{{{name}}}"), value)))
+        f.write_str(
+            &values.iter().fold(text.into(), |text: String, (name, value)| text.replace(&format!("{{{name}}}"), value)),
+        )
     }
 }
 

@@ -31,7 +31,11 @@ fn collect(path: &Path, texts: &mut BTreeSet<String>) {
     for (at, _) in code.match_indices("!(") {
         let name = code[..at].rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
         let mut rest = code[at + 2..].trim_start_matches('@');
-        for _ in 0..[("t", 1), ("plural", 2), ("wording", 1)].into_iter().find(|(own, _)| *own == name).map_or(0, |(_, count)| count) {
+        for _ in 0..[("t", 1), ("plural", 2), ("wording", 1)]
+            .into_iter()
+            .find(|(own, _)| *own == name)
+            .map_or(0, |(_, count)| count)
+        {
             let Some((text, after)) = literal(rest) else { break };
             texts.insert(text);
             rest = after.trim_start_matches(',');
