@@ -35,6 +35,8 @@ pub struct Services {
     pub toggle_theme: Option<Callback<MouseEvent>>,
 }
 
+// What comes and goes is behind an `if`, which keeps its slot. An `Option` would shift its neighbours, and Yew would
+// make them anew: the canvases blank, and the buttons without their focus.
 #[component]
 pub fn App(AppProps { page, services }: &AppProps) -> Html {
     let (act, mounted) = (&services.act, services.mounted.clone());
@@ -51,8 +53,8 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                 <div class="top">
                     { services.toggle_theme.as_ref().map(|_| brand()) }
                     { page.desk.tools(act) }
-                    { page.toolbar.as_ref().map(|toolbar| act.part(toolbar)) }
-                    { page.node_bar.as_ref().map(|bar| act.part(bar)) }
+                    if let Some(toolbar) = &page.toolbar { { act.part(toolbar) } }
+                    if let Some(bar) = &page.node_bar { { act.part(bar) } }
                     if let Some(toggle) = &services.toggle_theme {
                         <div class="tools last">
                             { act.language_switch(page.desk.language) }
@@ -61,8 +63,8 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                     }
                 </div>
             }
-            { page.desk.card.as_ref().map(|card| act.part(card)) }
-            { page.desk.lab.as_ref().map(|lab| act.part(lab)) }
+            if let Some(card) = &page.desk.card { { act.part(card) } }
+            if let Some(lab) = &page.desk.lab { { act.part(lab) } }
             <div class="column">
                 <section class="card theatre" aria-label={t!("Cluster")}>
                     if let Some((seats, notes)) = &page.stage {
@@ -70,15 +72,15 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                         { act.part(notes) }
                     }
                     { act.part(&page.caption) }
-                    { page.letter.as_ref().map(|letter| act.part(letter)) }
+                    if let Some(letter) = &page.letter { { act.part(letter) } }
                 </section>
-                { page.step.as_ref().map(|step| act.part(step)) }
+                if let Some(step) = &page.step { { act.part(step) } }
                 { act.part(&page.transport) }
             </div>
             <div class="column">
                 <>{ for page.panels.iter().map(|panel| act.part(panel)) }</>
-                { page.why.as_ref().map(|why| act.part(why)) }
-                { page.inspector.as_ref().map(|inspector| act.part(inspector)) }
+                if let Some(why) = &page.why { { act.part(why) } }
+                if let Some(inspector) = &page.inspector { { act.part(inspector) } }
                 if let Some(transcript) = &page.console {
                     <Console transcript={transcript.clone()} act={act.clone()} language={page.desk.language} />
                 }
@@ -173,9 +175,9 @@ impl Render for Transport {
                 { act.square("primary", path, label, Intent::Play(!self.playing)) }
                 { act.square("", icons::STEP_BACK, t!("Step back"), Intent::StepBack) }
                 { act.square("", icons::STEP, t!("Step"), Intent::Step) }
-                { self.can_undo.then(|| act.button("", Some(icons::UNDO), t!("Undo"), Intent::Undo)) }
-                { self.can_redo.then(|| act.button("", Some(icons::REDO), t!("Redo"), Intent::Redo)) }
-                { self.can_suppose.then(|| act.button("", Some(icons::FORK), t!("What if"), Intent::Dialog(Some(DialogId::WhatIf)))) }
+                if self.can_undo { { act.button("", Some(icons::UNDO), t!("Undo"), Intent::Undo) } }
+                if self.can_redo { { act.button("", Some(icons::REDO), t!("Redo"), Intent::Redo) } }
+                if self.can_suppose { { act.button("", Some(icons::FORK), t!("What if"), Intent::Dialog(Some(DialogId::WhatIf))) } }
                 <div class="timeline">
                     <input
                         type="range"

@@ -124,7 +124,15 @@ impl Layer {
             }
         }
         self.context.clear_rect(-1.0, -1.0, f64::from(self.size.x) + 2.0, f64::from(self.size.y) + 2.0);
-        let mut painter = Painter { context: &self.context, theme, colour: None, font: None, round: None };
+        let mut painter = Painter {
+            context: &self.context,
+            theme,
+            colours: [None; 2],
+            font: None,
+            round: None,
+            opacity: -1.0,
+            width: -1.0,
+        };
         for shape in &picture.0 {
             // The canvas refuses only a negative radius, which a shape has when it is too small to see.
             let _ = painter.shape(shape);
@@ -143,12 +151,14 @@ pub fn save(size: Point, picture: &Picture, theme: &Theme) -> Option<()> {
     Some(())
 }
 
-/// Remembers what the context was last told, because passing it a string is slow.
+/// Remembers what the context was last told, because each call to it is slow.
 struct Painter<'a> {
     context: &'a Context,
     theme: &'a Theme,
-    /// And whether it was set for filling.
-    colour: Option<(Colour, bool)>,
+    /// For lines, and for filling.
+    colours: [Option<Colour>; 2],
+    opacity: f32,
+    width: f32,
     font: Option<(f32, bool)>,
     round: Option<bool>,
 }
@@ -160,11 +170,13 @@ fn angle(turn: f32) -> f64 {
 impl Painter<'_> {
     fn shape(&mut self, shape: &Shape) -> Result<(), JsValue> {
         let (context, filled) = (self.context, shape.pen == Pen::Fill);
-        if self.colour.replace((shape.colour, filled)) != self.colour {
+        if self.colours[usize::from(filled)].replace(shape.colour) != Some(shape.colour) {
             let colour = self.theme.colours.get(shape.colour.index()).map_or("", String::as_str);
             if filled { context.set_fill_style_str(colour) } else { context.set_stroke_style_str(colour) }
         }
-        context.set_global_alpha(shape.opacity.clamp(0.0, 1.0).into());
+        if std::mem::replace(&mut self.opacity, shape.opacity) != shape.opacity {
+            context.set_global_alpha(shape.opacity.clamp(0.0, 1.0).into());
+        }
         context.begin_path();
         self.form(&shape.form)?;
         match shape.pen {
@@ -179,7 +191,7 @@ impl Painter<'_> {
             Pen::Hatch(width) => {
                 if let Some(Some(pattern)) = self.theme.hatches.get(shape.colour.index()) {
                     context.set_stroke_style_canvas_pattern(pattern);
-                    self.colour = None;
+                    self.colours[0] = None;
                 }
                 self.stroke(width, false);
             }
@@ -191,7 +203,9 @@ impl Painter<'_> {
         if self.round.replace(round) != self.round {
             self.context.set_line_cap(if round { "round" } else { "butt" });
         }
-        self.context.set_line_width(width.into());
+        if std::mem::replace(&mut self.width, width) != width {
+            self.context.set_line_width(width.into());
+        }
         self.context.stroke();
     }
 

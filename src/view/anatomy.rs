@@ -136,7 +136,7 @@ impl Lens<'_> {
             anatomy.shelves.push(Shelf::of(tier, &files, self.partitioner));
         }
         let by_level =
-            matches!(self.table.params.compaction.class, CompactionClass::Leveled | CompactionClass::Unified);
+            matches!(held.definition.params.compaction.class, CompactionClass::Leveled | CompactionClass::Unified);
         anatomy.over_tokens = by_level.then(|| self.key.map(|key| self.partitioner.fraction(key.token) as f32));
         anatomy.keys = self.keys(held);
         anatomy.frozen = held.frozen().first().map(|frozen| frozen.generation);
@@ -254,7 +254,7 @@ impl Lens<'_> {
     }
 
     fn strategy(&self, held: &TableStore) -> String {
-        let params = &self.table.params.compaction;
+        let params = &held.definition.params.compaction;
         let threshold = params.options.get("min_threshold").map_or("4", String::as_str);
         match params.class {
             _ if !held.auto_compaction => t!("Automatic compaction is off.").into(),

@@ -53,6 +53,7 @@ test("a message is opened from the diagram by keyboard and from the stage by tou
   await ran(page, /drop MUTATION_REQ from n\d to n3/);
   await button(page, "Go on").tap();
   await page.getByText("nothing reaches n3").waitFor();
+  assert.notEqual(await page.locator("canvas").first().getAttribute("style"), null, "the ring is still painted");
   assert.deepEqual(errors, []);
   await page.close();
 });
