@@ -1,18 +1,32 @@
 // Which controls a figure has, and how tall it is. Both follow from its markup alone, so its place in the page is
 // right before anything has loaded; the views then share out that height. See placeholder.css and styles/figure.css.
 
-/** The height that each view asks for, in pixels. The ring's depends on its width. @type {Record<string, number>} */
-const VIEWS = { ring: 0, request: 236, replicas: 220, storage: 290, console: 300, hashlab: 640 };
-const PANEL = 290;
-const STEPS = 200;
+/**
+ * The height that each view asks for in a column, and what more it needs on a phone. The ring's follows its width.
+ * @type {Record<string, [number, number]>}
+ */
+const VIEWS = {
+  ring: [0, 0],
+  request: [262, 110],
+  replicas: [220, 60],
+  levels: [220, 170],
+  ownership: [220, 20],
+  gossip: [290, 110],
+  storage: [296, 170],
+  console: [300, 40],
+  hashlab: [640, 160],
+};
+const PANEL = [290, 50];
+/** A step's card needs no room for results where the console has them. */
+const [STEPS, STEPS_BESIDE_CONSOLE] = [200, 124];
 const ROW = 47;
 const CAPTION = 58;
 
 /** Each group of controls, and the views that have it unless the author chooses. */
 const CONTROLS = {
   add: ["ring"],
-  nodes: ["ring", "storage", "gossip"],
-  requests: ["ring", "request", "replicas", "storage"],
+  nodes: ["ring", "storage", "gossip", "levels", "hints", "repair"],
+  requests: ["ring", "request", "replicas", "storage", "hints", "clients", "latency"],
   prompt: ["console"],
 };
 
@@ -49,12 +63,21 @@ export function planFigure(element, script) {
   const has = (/** @type {string} */ name) => Number(shown.includes(name));
 
   const rows = (pictures.length > 0 ? (has("add") | has("nodes")) + has("requests") : 0) + has("time");
-  const bodies = views.reduce((sum, view) => sum + (VIEWS[view] ?? PANEL), 0);
-  const fixed = bodies + rows * ROW + has("caption") * CAPTION + Number(hasSteps) * STEPS;
+  const [bodies, more] = [0, 1].map((width) => views.reduce((sum, view) => sum + (VIEWS[view] ?? PANEL)[width], 0));
+  const steps = Number(hasSteps) * (full || views.includes("console") ? STEPS_BESIDE_CONSOLE : STEPS);
+  const sizes = {
+    full: Number(full),
+    lesson: Number(isLesson(element, script)),
+    ring: Number(views.includes("ring")),
+    legend: has("legend"),
+    fixed: `${bodies + rows * ROW + has("caption") * CAPTION}px`,
+    steps: `${steps}px`,
+    narrow: `${more + has("caption") * 18}px`,
+  };
   return {
     /** The whole app has them all. */
     controls: full ? undefined : shown.join(" "),
     /** What placeholder.css makes a height of. */
-    sizes: `:host{--full:${Number(full)};--lesson:${Number(isLesson(element, script))};--ring:${Number(views.includes("ring"))};--fixed:${fixed}px}`,
+    sizes: `:host{${Object.entries(sizes).map(([name, value]) => `--its-${name}:${value}`).join(";")}}`,
   };
 }

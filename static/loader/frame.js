@@ -18,6 +18,6 @@ function show() {
   document.body.replaceChildren(element);
 }
 
-document.adoptedStyleSheets = [styleSheet("body { margin: 0; font-family: system-ui; --ringside-height: 100dvh; }")];
+document.adoptedStyleSheets = [styleSheet("body, ringside-cluster { margin: 0; font-family: system-ui; --ringside-height: 100dvh; }")];
 addEventListener("hashchange", show);
 show();

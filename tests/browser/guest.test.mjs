@@ -53,7 +53,7 @@ for (const width of [360, 600, 1200]) {
     release();
     for (const index of body.keys()) await exec(page, "INSERT INTO k.t (id) VALUES ('a');", index);
     assert.deepEqual(await heights(page), reserved);
-    assert.ok(Math.min(...reserved) >= 280, String(reserved));
+    assert.ok(Math.min(...reserved) >= 250, String(reserved));
     const spilling = await page.locator(".ringside").evaluateAll((roots) =>
       roots.flatMap((root, index) => (root.scrollHeight > root.clientHeight || root.scrollWidth > root.clientWidth ? [index] : [])),
     );
