@@ -13,6 +13,9 @@ use ringside::view::{Options, check_lesson};
 use super::html::{Embed, Excerpt, Page};
 use super::{markdown, read};
 
+/// The names of the lessons that come with the site.
+const LESSONS: &str = include_str!("../../static/lessons/order.txt");
+
 #[derive(Args)]
 pub struct Check {
     /// Scripts, lessons, or Markdown and HTML files with embeds and runnable blocks
@@ -134,7 +137,11 @@ impl Check {
         let option =
             |name: &str| if name == "script" { Some(&script.text) } else { embed.attributes.get(name) }.cloned();
         let options = Options::read(&option).map_err(|error| error.message.clone())?;
-        if let Some(lesson) = &options.authors_lesson {
+        if let Some(name) =
+            options.lesson.as_ref().filter(|name| LESSONS.split_whitespace().all(|known| known != *name))
+        {
+            return Err(format!("There is no lesson '{name}'."));
+        } else if let Some(lesson) = &options.authors_lesson {
             return Ok(self.lesson(&place, lesson, options.seed));
         }
         script.text = options.whole_script();

@@ -35,7 +35,7 @@ test("the set-up is hidden, the reader takes the steps, and the page hears of th
   await button(page, "Next").waitFor();
   // The button has kept the focus.
   await page.keyboard.press("Enter");
-  await steps.getByText("(1 rows)").waitFor();
+  await page.getByRole("log", { name: "Transcript" }).getByText("(1 rows)").waitFor();
   await button(page, "Begin again").click();
   await button(page, "Run").waitFor();
   assert.deepEqual(await page.evaluate("heard"), [

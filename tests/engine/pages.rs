@@ -115,7 +115,8 @@ fn an_embeds_attributes_count() {
         <ringside-cluster view="rnig"></ringside-cluster>
         <pre>-- @run nobody</pre>
         <ringside-cluster></ringside-cluster><pre>-- @run
-        SELECT * FROM users;</pre>"#;
+        SELECT * FROM users;</pre>
+        <ringside-cluster lesson="hints"></ringside-cluster><ringside-cluster lesson="hnits"></ringside-cluster>"#;
     let files = [("docs/page.html", page), ("docs/near.cql", "\ncrash n9"), ("site/far.cql", "crash n9")];
     let (status, lines) = check(&files, &["--root", "site"]);
     let expected = [
@@ -124,6 +125,7 @@ fn an_embeds_attributes_count() {
         "site/far.cql:1: seed 1: ",
         "docs/page.html:3: docs/gone.cql: ",
         "docs/page.html:4: There is no view 'rnig'",
+        "docs/page.html:8: There is no lesson 'hnits'",
         "0 passed, 1 failed",
     ];
     assert_eq!((status, lines.len()), (1, expected.len()), "{lines:#?}");
