@@ -4,6 +4,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, stat
 import { join } from "node:path";
 import { build, transform } from "esbuild";
 import { writeCatalogues } from "./catalogue.mjs";
+import { split } from "./splitting/split.mjs";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "dist";
 
@@ -17,15 +18,19 @@ const minifyStyles = async (text) => (await transform(text, { loader: "css", min
 const read = (path) => readFileSync(path, "utf8");
 
 // Each call of this function gives fresh bindings, for a new wasm instance.
-const glue = `export function createBindings() {\n${read(join(site, "ringside-web.js"))}\nreturn wasm_bindgen;\n}`;
+const glue = `function createBindings() {\n${read(join(site, "ringside-web.js"))}\nreturn wasm_bindgen;\n}`;
 rmSync(join(site, "ringside-web.js"));
+
+// scripts/setup.sh sets this, along with the flags that splitting needs.
+const inParts = Boolean(process.env.RINGSIDE_SPLIT);
+if (inParts) await split(site, glue);
 
 /** @type {import("esbuild").Plugin} */
 const imports = {
   name: "glue and styles",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^ringside-glue$/ }, ({ path }) => ({ path, namespace: "glue" }));
-    onLoad({ filter: /./, namespace: "glue" }, () => ({ contents: glue }));
+    onLoad({ filter: /./, namespace: "glue" }, () => ({ contents: `export ${glue}` }));
     onLoad({ filter: /\.css$/ }, async ({ path }) => ({ contents: await minifyStyles(read(path)), loader: "text" }));
   },
 };
@@ -63,9 +68,9 @@ for (const name of files().filter((name) => name.endsWith(".md"))) {
   renameSync(join(site, name), join(site, name.replace(/\.md$/, ".txt")));
 }
 
-/** Whatever the loader may fetch: all but the pages and the scripts. */
+/** Whatever the loader may fetch: all but the pages, the scripts and the app's own parts. */
 const fetched = files()
-  .filter((name) => !/\.(html|m?js|ts|svg)$/.test(name))
+  .filter((name) => !/\.(html|m?js|ts|svg)$|-(first|rest)\.wasm$/.test(name))
   .map((name) => name.replaceAll("\\", "/"))
   .sort();
 const listed = await bundle("listed");
@@ -93,3 +98,8 @@ write(
     .replace('"icon.svg"', `"${inline("icon.svg", "image/svg+xml")}"`)
     .replace(/<script src="ringside.js"[^>]*>/, () => `<script type="module">${withList(fetched.map((name) => [name, `"${inline(name)}"`]))}`),
 );
+
+if (inParts) {
+  const page = read(join(site, "index.html")).replace("ringside-web_bg.wasm", "ringside-first.wasm");
+  write("index.html", page.replace("<ringside-cluster app", "<ringside-cluster app in-parts"));
+}

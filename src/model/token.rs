@@ -6,11 +6,13 @@ use super::Bytes;
 
 /// A place on the ring. Wide enough for both partitioners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// Aligned as it would be, every key would grow by a sixth, and take the allocator's slow path.
+#[repr(Rust, packed(8))]
 pub struct Token(pub i128);
 
 impl fmt::Display for Token {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
+        { self.0 }.fmt(f)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::model::Time;
 use crate::sim::{Action, Fact, Sink, World};
 
 /// The work between snapshots, and so the most that a seek replays until some have been evicted.
-const SNAPSHOT_EVENTS: u64 = 8_000;
+const SNAPSHOT_EVENTS: u64 = 12_000;
 const SNAPSHOT_BUDGET_BYTES: u64 = 64 << 20;
 const SNAPSHOTS_KEPT: std::ops::RangeInclusive<u64> = 4..=128;
 /// What one node keeps about one peer, and about itself.
@@ -50,6 +50,8 @@ pub(super) struct Rewind {
     /// The latest moment that has been reached.
     frontier: Time,
     pub takes_snapshots: bool,
+    /// In events, until the next snapshot.
+    interval: u64,
     /// The number of the last job that was submitted before the last seek.
     pub jobs_before_seek: u32,
 }
@@ -66,7 +68,15 @@ fn snapshot_bytes(world: &World) -> u64 {
 impl Rewind {
     pub fn new(world: &World, takes_snapshots: bool) -> Rewind {
         let snapshots = vec![Rc::new(Snapshot { world: world.clone(), applied: 0, history_cursor: 0 })];
-        Rewind { log: Vec::new(), applied: 0, snapshots, frontier: world.time(), takes_snapshots, jobs_before_seek: 0 }
+        Rewind {
+            log: Vec::new(),
+            applied: 0,
+            snapshots,
+            frontier: world.time(),
+            takes_snapshots,
+            interval: SNAPSHOT_EVENTS,
+            jobs_before_seek: 0,
+        }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -98,7 +108,7 @@ impl Rewind {
     pub fn observe(&mut self, world: &World, history: &History) {
         self.frontier = self.frontier.max(world.time());
         let last = self.snapshots.last().map_or(0, |snapshot| snapshot.world.events());
-        if !self.takes_snapshots || world.events() < last + SNAPSHOT_EVENTS {
+        if !self.takes_snapshots || world.events() < last + self.interval {
             return;
         }
         self.snapshots.push(Rc::new(Snapshot {
@@ -108,6 +118,8 @@ impl Rewind {
         }));
         let room = (SNAPSHOT_BUDGET_BYTES / snapshot_bytes(world).max(1))
             .clamp(*SNAPSHOTS_KEPT.start(), *SNAPSHOTS_KEPT.end());
+        // Each one makes the nodes copy what they next write to, which is wasted if it is soon evicted.
+        self.interval = SNAPSHOT_EVENTS.max(world.events() / room);
         while self.snapshots.len() as u64 > room {
             // Evicting the one whose neighbours are closest keeps the longest replay short.
             let gap =

@@ -4,4 +4,8 @@
 #[cfg(target_arch = "wasm32")]
 pub use ringside::ui::Cluster;
 
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {}

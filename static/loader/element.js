@@ -3,10 +3,11 @@ import { inlineScript, pageParsed, reclaimScript } from "./code.js";
 import { announce, create, keepKeys, nextTask, styleSheet } from "./dom.js";
 import { planFigure } from "./figure.js";
 import { appAddress, download, ownFile, shared } from "./files.js";
+import { beginInterim } from "./interim.js";
 import { languageOf } from "./language.js";
 import { failureNotice, placeholder, waitingNotice } from "./notice.js";
 import { hostTheme, reducedMotion, watchTheme } from "./theme.js";
-import { instantiate } from "./wasm.js";
+import { instantiate, instantiateFirst } from "./wasm.js";
 
 const THEME_KEY = "ringside-theme";
 
@@ -35,6 +36,10 @@ export class RingsideCluster extends HTMLElement {
   #frame = 0;
   /** A load has begun and not ended. If it was a link or a kept run that trapped, the next must leave that alone. */
   #afresh = false;
+  /** Only the first part of the wasm is there. */
+  #early = false;
+  /** Until the rest is. @type {Promise<void> | undefined} */
+  #completion;
   #visible = false;
   /** Whether the set-up has run. */
   #started = false;
@@ -110,6 +115,7 @@ export class RingsideCluster extends HTMLElement {
   exec(text) {
     const records = this.#queue.then(async () => {
       await this.ready;
+      await this.#completion;
       this.#call((cluster) => cluster.begin(String(text)));
       return JSON.parse(await this.#work());
     });
@@ -164,8 +170,8 @@ export class RingsideCluster extends HTMLElement {
     this.#started = false;
     try {
       const source = this.getAttribute("src");
-      const [bindings, styles, fetched] = await Promise.all([
-        instantiate(),
+      const [{ bindings, complete }, styles, fetched] = await Promise.all([
+        this.hasAttribute("in-parts") ? instantiateFirst() : instantiate(),
         loadStyles(),
         source === null ? undefined : download(source).then((response) => response.text()),
         pageParsed().then(() => reclaimScript(this)),
@@ -173,23 +179,54 @@ export class RingsideCluster extends HTMLElement {
       const script = (this.#script = fetched ?? inlineScript(this));
       const options = { ...Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value])), script };
       Object.assign(options, { home: appAddress(this.hasAttribute("app")), language: this.#language() }, this.#afresh && { afresh: "" });
-      this.#afresh = true;
-      this.#root = create("div", { className: "ringside" });
       this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes, styles];
-      this.#plan();
-      this.#shadow.replaceChildren(this.#root);
-      this.#cluster = new bindings.Cluster(this.#root, this.#host(), options);
-      this.#restyle();
-      this.#call((cluster) => cluster.play(this.#playing ?? this.getAttribute("autoplay") !== "false"));
-      // The element's own script comes first, as one batch of work.
-      await this.#work();
-      this.#started = true;
-      this.#wake();
-      this.#afresh = false;
+      await (complete ? this.#startEarly(bindings, complete, options) : this.#start(bindings, options));
     } catch (error) {
       this.#fail("Ringside could not start.", error);
     }
     if (this.#failure) throw this.#failure;
+  }
+
+  /**
+   * @param {Bindings} bindings
+   * @param {Record<string, string>} options
+   */
+  async #start(bindings, options) {
+    this.#afresh = true;
+    this.#root = create("div", { className: "ringside" });
+    this.#plan();
+    this.#shadow.replaceChildren(this.#root);
+    this.#cluster = new bindings.Cluster(this.#root, this.#host(), options);
+    this.#restyle();
+    this.#call((cluster) => cluster.play(this.#playing ?? this.getAttribute("autoplay") !== "false"));
+    // The element's own script comes first, as one batch of work.
+    await this.#work();
+    this.#started = true;
+    this.#wake();
+    this.#afresh = false;
+  }
+
+  /**
+   * Starts on the first part of the wasm. If that traps, as it does for a link or a lesson, it starts again on both.
+   * @param {Bindings} bindings
+   * @param {() => Promise<void>} complete
+   * @param {Record<string, string>} options
+   */
+  async #startEarly(bindings, complete, options) {
+    const endInterim = beginInterim(this.#shadow, () => (this.#cluster = undefined));
+    this.#early = true;
+    await this.#start(bindings, options).catch(() => (this.#cluster = undefined));
+    if (!this.#cluster) this.#shadow.replaceChildren(waitingNotice(this.#language()));
+    this.#completion = (async () => {
+      await complete().finally(() => (this.#early = false));
+      if (this.#cluster) return;
+      const again = await instantiateFirst();
+      await again.complete?.();
+      await this.#start(again.bindings, options);
+    })()
+      .catch((error) => this.#fail("Ringside could not start.", error))
+      .finally(endInterim);
+    if (!this.#cluster) await this.#completion;
   }
 
   /** Works until the text that was begun has finished and no file is awaited. Gives the records as JSON. */
@@ -198,7 +235,7 @@ export class RingsideCluster extends HTMLElement {
     for (;;) {
       await Promise.all(this.#fetching);
       const json = this.#call((cluster) => cluster.work());
-      if (this.#failure) throw this.#failure;
+      if (this.#failure || !this.#cluster) throw this.#failure;
       records ??= json;
       if (json !== undefined && this.#fetching.size === 0) return records ?? json;
       await nextTask();
@@ -284,7 +321,8 @@ export class RingsideCluster extends HTMLElement {
 
   /** @param {unknown} cause */
   #trapped(cause) {
-    this.#fail("This cluster has stopped, because of a fault in Ringside itself.", cause);
+    if (this.#early) this.#cluster = undefined;
+    else this.#fail("This cluster has stopped, because of a fault in Ringside itself.", cause);
   }
 
   /**

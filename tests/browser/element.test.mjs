@@ -7,7 +7,7 @@ import { button, cluster, downloadBytes, exec, keepMemories, node, ready, runner
 /** @typedef {import("./harness.mjs").Cluster} Cluster */
 
 /** A ratchet just above the present size. The aim is 500 kB: lower this whenever the download shrinks. */
-const BUDGET_BYTES = 880_000;
+const BUDGET_BYTES = 500_000;
 
 const browser = await start();
 after(() => browser.stop());

@@ -125,7 +125,7 @@ export const node = (page, name) => page.getByRole("button", { name: new RegExp(
 
 /** What a visitor downloads before the first live frame, gzipped. */
 export function downloadBytes() {
-  const files = ["index.html", "ringside.js", "ringside.css", "ringside-web_bg.wasm"];
+  const files = ["index.html", "ringside.js", "ringside.css", "ringside-first.wasm"];
   return files.reduce((sum, name) => sum + gzipSync(readFileSync(`${site}/${name}`), { level: 9 }).length, 0);
 }
 

@@ -70,7 +70,7 @@ fn output_as_people_paste_it_gives_the_same_cluster() {
     assert_eq!(states, [(false, false), (true, false), (false, true)]);
 
     let single = build(&format!("UN  localhost  45.71 KiB  100.0%  {ID}  -1849950853373272258  rack1"));
-    assert_eq!(single.world().ring().tokens().next().unwrap().0.0, -1849950853373272258);
+    assert_eq!(single.world().ring().tokens().next().unwrap().0.to_string(), "-1849950853373272258");
     let random = build(
         "10.0.0.1  us-east-1a-blueUp     Normal  1 GB   50.00%  0
          fe80:0:0:0:0:0:0:1%2  r2     Down   Leaving ?      ?       85070591730234615865843651857942052864",
