@@ -137,9 +137,8 @@ impl Check {
         let option =
             |name: &str| if name == "script" { Some(&script.text) } else { embed.attributes.get(name) }.cloned();
         let options = Options::read(&option).map_err(|error| error.message.clone())?;
-        if let Some(name) =
-            options.lesson.as_ref().filter(|name| LESSONS.split_whitespace().all(|known| known != *name))
-        {
+        let name = options.lesson.as_ref().and_then(|lesson| lesson.split('&').next());
+        if let Some(name) = name.filter(|name| LESSONS.split_whitespace().all(|known| known != *name)) {
             return Err(format!("There is no lesson '{name}'."));
         } else if let Some(lesson) = &options.authors_lesson {
             return Ok(self.lesson(&place, lesson, options.seed));

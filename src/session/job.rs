@@ -103,11 +103,6 @@ impl Session {
         id
     }
 
-    /// The id that the next script to be submitted will get.
-    pub fn next_job(&self) -> JobId {
-        JobId(self.jobs_submitted + 1)
-    }
-
     /// Lets a job end while statements that it began with `&` go on.
     pub fn detach(&mut self, job: JobId) {
         self.jobs.iter_mut().filter(|other| other.id == job).for_each(|job| job.detached = true);

@@ -242,6 +242,11 @@ impl Player {
 /// Running scripts.
 impl Player {
     pub(super) fn submit(&mut self, text: &str, lane: Lane, unpaced: bool) {
+        self.submit_and(text, lane, unpaced, &|_, _| {});
+    }
+
+    /// `note` learns of the job before any of it runs, and after the point that undo comes back to.
+    pub(super) fn submit_and(&mut self, text: &str, lane: Lane, unpaced: bool, note: &dyn Fn(&mut Run, JobId)) {
         if Recording::is_one(text) {
             self.open_run(Ok(text.into()));
             return;
@@ -250,6 +255,7 @@ impl Player {
         self.undoable = Some(self.past());
         self.news = None;
         let job = self.run.session.submit(text, lane);
+        note(&mut self.run, job);
         self.jobs.push((job, long));
         if unpaced {
             self.unpaced = Some((job, Vec::new()));

@@ -96,14 +96,16 @@ impl Player {
             self.seek(self.session().frontier());
         }
         let failures = self.session().shell().failures().len();
-        let walk = &mut self.run.walkthrough;
+        let walk = &self.run.walkthrough;
         if let Some((job, _)) = walk.running {
             self.unpaced = Some((job, Vec::new()));
         } else if let Some(step) = walk.steps.get(walk.begun.len()).cloned() {
-            walk.begun.push(self.run.session.log().len());
-            (walk.result, walk.running) = (None, Some((self.run.session.next_job(), failures)));
             self.playing = true;
-            self.submit(&step.script, Lane::Queue, false);
+            self.submit_and(&step.script, Lane::Queue, false, &|run, job| {
+                let walk = &mut run.walkthrough;
+                walk.begun.push(run.session.log().len());
+                (walk.result, walk.running) = (None, Some((job, failures)));
+            });
         }
     }
 

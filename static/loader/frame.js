@@ -8,7 +8,7 @@ const FILES = ["src", "lesson"];
 
 function show() {
   const options = new Map([location.search, location.hash].flatMap((part) => [...new URLSearchParams(part.slice(1))]));
-  const stranger = FILES.find((name) => options.has(name) && !isOwnName(options.get(name) ?? ""));
+  const stranger = FILES.find((name) => options.has(name) && !isOwnName(options.get(name)?.replace(/&step=\d+$/, "") ?? ""));
   if (stranger) {
     const textContent = `In an iframe, ${stranger} must name a file in the folder of embed.html.`;
     return document.body.replaceChildren(create("p", { role: "alert", textContent }));
