@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::script::{COMMANDS, CQL_VERBS, Script, among};
 use crate::model::{Error, NodeId, Result, Token};
 use crate::node::Config;
 use crate::ring::Partitioner;
@@ -192,10 +193,10 @@ impl Topology {
             _ => ring_status(&words).is_some_and(|status| ring_row(&words, status).is_some()),
         };
         // Inside a statement or a comment, such a line is somebody's data.
-        let first = super::Script::new(text).find(|statement| statement.command != Some("nodetool"));
+        let first = Script::new(text).find(|statement| statement.command != Some("nodetool"));
         let is_script = first.is_some_and(|first| {
-            let word = super::script::first_word(&first.text);
-            first.command.is_some() || super::script::among(&super::script::CQL_VERBS, word).is_some()
+            let word = first.text.split([' ', '\t', '\n', '\r', ';']).next().unwrap_or_default();
+            among(COMMANDS, word).or(among(&CQL_VERBS, word)).is_some()
         });
         !is_script
             && text.lines().filter(|line| !line.trim_start().starts_with("--")).take(20).map(words).any(is_output)

@@ -34,7 +34,7 @@ pub fn request(sequence: &Sequence, act: &Act) -> Html {
     let shaft = |arrow: &Arrow| {
         let d =
             format!("M{} {}L{:.2} {:.2}", arrow.from.0 + 0.5, arrow.from.1 + 0.5, arrow.to.0 + 0.5, arrow.to.1 + 0.5);
-        html! { <g class={class(arrow)} onpointerdown={act.on(Choice::Message(Some(arrow.hop)).into())}>{ path("", d.clone()) }{ path("reach", d) }</g> }
+        html! { <g class={class(arrow)} onclick={open(arrow.hop)}>{ path("", d.clone()) }{ path("reach", d) }</g> }
     };
     let head = |arrow: &Arrow| {
         let [x, y] = [(arrow.to.0 + 0.5) / lanes as f32, (arrow.to.1 + 0.5) / rows as f32].map(|share| share * 100.0);

@@ -130,7 +130,7 @@ impl Render for NodeShare {
         let [share, load] = self.bars.map(|bar| html! { <td class="wide">{ gauge(f32::from(bar) / 100.0) }</td> });
         html! {
             <tr class={hue(self.node)}>
-                <td><button class="bare" aria-label={t!("Select {node}", node = self.node)} onclick={act.on(Intent::Select(self.node))}>{ chip(self.node) }</button></td>
+                <td><button class="bare" tabindex="-1" aria-label={t!("Select {node}", node = self.node)} onclick={act.on(Intent::Select(self.node))}>{ chip(self.node) }</button></td>
                 { text("td", "quiet", &self.place) }
                 <td class="number">
                     { percent(self.share) }

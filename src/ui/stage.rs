@@ -1,11 +1,15 @@
 //! What lies over the stage's canvases: a button for each thing drawn, the notes in the corners, and an opened message.
 
-use web_sys::Element;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use super::controls::{Act, Render, chip, icons, text, value_of};
 use crate::model::NodeId;
 use crate::view::{Choice, Intent, Letter, Notes, Point, Seats};
+
+/// Among more nodes than this, Tab stops only at the selected one.
+const MAX_STOPS: usize = 12;
 
 fn at(point: Point, width: f32) -> String {
     format!("left:{:.1}px;top:{:.1}px;width:{width:.1}px", point.x - width / 2.0, point.y - width / 2.0)
@@ -23,6 +27,18 @@ fn place(event: &PointerEvent) -> Option<(Element, Point)> {
     Some((stage, point))
 }
 
+/// The arrow keys go from node to node.
+fn rove(event: KeyboardEvent) {
+    let Some(seat) = event.target_dyn_into::<Element>() else { return };
+    let next = match &*event.key() {
+        "ArrowRight" | "ArrowDown" => seat.next_element_sibling(),
+        "ArrowLeft" | "ArrowUp" => seat.previous_element_sibling(),
+        _ => return,
+    };
+    event.prevent_default();
+    next.inspect(|next| drop(next.unchecked_ref::<HtmlElement>().focus()));
+}
+
 impl Seats {
     fn nodes(&self, act: &Act) -> Html {
         let buttons = self.seats.iter().map(|(seat, label)| {
@@ -33,9 +49,17 @@ impl Seats {
                     hover.emit(Intent::Hover(Some(node)));
                 }
             };
+            let onfocus = act.when(move |event: FocusEvent| {
+                event.target_dyn_into::<Element>()?.matches(":focus-visible").ok()?.then_some(Intent::Hover(Some(node)))
+            });
+            let is_stop =
+                self.seats.len() <= MAX_STOPS || self.selected.first().unwrap_or(&self.seats[0].0.node) == &node;
             html! {
                 <button
                     key={node.0}
+                    tabindex={(!is_stop).then_some("-1")}
+                    {onfocus}
+                    onblur={act.on(Intent::Hover(None))}
                     class="seat"
                     aria-label={label.clone()}
                     aria-pressed={self.selected.contains(&node).to_string()}
@@ -53,12 +77,18 @@ impl Seats {
 impl Render for Seats {
     fn render(&self, act: &Act) -> Html {
         let (cutting, pressed, moved) = (self.cutting, act.0.clone(), act.0.clone());
-        let onpointerdown = move |event: PointerEvent| {
+        // A finger that goes down may be about to scroll, so it presses only on lifting.
+        let press = Callback::from(move |event: PointerEvent| {
+            let is_now = (event.pointer_type() == "touch" && !cutting) == (event.type_() == "pointerup");
             let is_bare = |stage: &Element| event.target_dyn_into::<Element>().as_ref() == Some(stage);
-            if let Some((_, point)) = place(&event).filter(|(stage, _)| cutting || is_bare(stage)) {
-                pressed.emit(Choice::Press(point).into());
+            match place(&event) {
+                Some((stage, point)) if is_now && (cutting || is_bare(&stage)) => {
+                    pressed.emit(Choice::Press(point).into())
+                }
+                _ if cutting => pressed.emit(Choice::Stroke(None).into()),
+                _ => {}
             }
-        };
+        });
         let onpointermove = cutting.then(|| {
             Callback::from(move |event: PointerEvent| {
                 let Some((stage, point)) = place(&event).filter(|_| event.buttons() == 1) else { return };
@@ -69,7 +99,6 @@ impl Render for Seats {
                 moved.emit(Choice::Stroke(Some(point)).into());
             })
         });
-        let onpointerup = cutting.then(|| act.on(Choice::Stroke(None).into()));
         let spot = |point: Point, width: f32, label: String, choice: Choice| {
             html! { <button class="spot" aria-label={label.clone()} title={label} ~style={at(point, width)} onclick={act.on(choice.into())} /> }
         };
@@ -79,7 +108,7 @@ impl Render for Seats {
         let messages =
             self.messages.iter().map(|&(point, hop)| spot(point, 28.0, hop.label(), Choice::Message(Some(hop))));
         html! {
-            <div class={classes!("seats", cutting.then_some("cutting"))} {onpointerdown} {onpointermove} {onpointerup}>
+            <div class={classes!("seats", cutting.then_some("cutting"))} onpointerdown={&press} onpointerup={&press} {onpointermove} onkeydown={rove}>
                 <>{ for racks }</>{ self.nodes(act) }<>{ for messages }</>
             </div>
         }

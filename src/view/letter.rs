@@ -220,10 +220,18 @@ impl Player {
         self.choices.message = hop;
     }
 
-    /// A press on the stage takes the nearest message within reach.
+    /// A press on the stage takes the nearest message within reach. One that moves may just have left the spot.
     pub(super) fn press(&mut self, point: Point) {
-        let near =
-            self.stage.targets.iter().map(|(at, hop)| ((*at - point).length(), *hop)).filter(|(far, _)| *far < REACH);
+        let (now, mut targets) = (self.world().time(), self.stage.targets.clone());
+        for (_, hop) in self.stage.targets.iter().filter(|(_, hop)| self.playing && hop.arrives > now) {
+            let route = self.stage.layout.route(hop.from, hop.to);
+            targets.extend(
+                route.iter().flat_map(|route| {
+                    [0.1, 0.2, 0.3].map(|back| (route.at((hop.progress(now) - back).max(0.0)), *hop))
+                }),
+            );
+        }
+        let near = targets.into_iter().map(|(at, hop)| ((at - point).length(), hop)).filter(|(far, _)| *far < REACH);
         self.open_message(near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hop)| hop));
     }
 

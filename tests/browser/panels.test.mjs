@@ -186,3 +186,17 @@ for (const [width, colorScheme, scene, strategy] of /** @type {const} */ ([
     await page.close();
   });
 }
+
+test("each panel is a view of its own, with no serious accessibility fault", async () => {
+  const script = `cluster nodes=5 num_tokens=2
+CREATE KEYSPACE k WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3};
+USE k;
+CREATE TABLE users (login text PRIMARY KEY, city text);
+${STORY.replace("STRATEGY", "TimeWindowCompactionStrategy")}`;
+  const views = [...TABS.map((tab) => tab.toLowerCase()), "ring", "storage", "console"];
+  const { page } = await browser.embed(`<ringside-cluster autoplay="false" view="${views.join(" ")}">${script}</ringside-cluster>`);
+  for (const tab of TABS) await page.getByRole("region", { name: tab, exact: true }).waitFor();
+  await page.evaluate(axe.source);
+  await inspect(page, "the views");
+  await page.close();
+});

@@ -109,7 +109,12 @@ fn a_script_is_not_taken_for_output() {
     {
         assert!(!Topology::recognises(script), "{script}");
     }
-    assert!(Topology::recognises(&format!("$ nodetool status\n{}", recorded("nodetool status"))));
+    for prompt in ["$", "node-1 #", "[root@db ~]#", "PS C:\\cassandra>"] {
+        assert!(
+            Topology::recognises(&format!("{prompt} nodetool status\n{}", recorded("nodetool status"))),
+            "{prompt}"
+        );
+    }
 }
 
 #[test]
