@@ -80,11 +80,11 @@ impl App {
         self.act(Intent::Learn(learn));
     }
 
-    /// Lets frames pass until nothing is being run.
-    fn watch(&mut self) {
-        for _ in 0..20_000 {
+    /// Lets frames pass until nothing is being run, and tells for how many seconds they did.
+    fn watch(&mut self) -> f64 {
+        for frame in 0..20_000 {
             if self.1.jobs.is_empty() {
-                return;
+                return f64::from(frame) * 0.05;
             }
             self.0.frame(&mut self.1, 0.05, &mut || true);
             self.0.work(&mut self.1, &mut || true);
@@ -213,4 +213,17 @@ fn a_missing_lesson_and_denied_storage_are_said_and_cost_nothing() {
 fn the_manuals_example_holds() {
     let example = include_str!("../../../docs/lessons.md").split("````").nth(1).unwrap().trim_start_matches("markdown");
     assert_eq!(check_lesson(&Rc::new(Lesson::parse(example).unwrap()), 1), []);
+}
+
+#[test]
+fn every_step_holds_when_it_is_watched_and_takes_under_half_a_minute() {
+    for name in names() {
+        let mut app = App::open(&Rc::default(), &format!("#lesson={name}"));
+        for step in 1..=app.card().lesson.steps.len() {
+            app.learn(Learn::Run);
+            assert!(app.watch() < 30.0, "{name}, step {step}");
+            assert_eq!((app.card().phase, &app.card().mistake), (Phase::Done, &None), "{name}, step {step}");
+            app.learn(Learn::Go(step));
+        }
+    }
 }
