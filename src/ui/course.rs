@@ -98,21 +98,19 @@ impl Render for Card {
                 { self.header(act) }
                 <div class={classes!("page", has_run.then_some("grown"))} tabindex="0" role="group" aria-label={step.title.clone()}>
                     <div aria-live="polite">
+                        if self.step == 0 && !self.lesson.summary.is_empty() { { before.blocks("summary", &self.lesson.summary) } }
                         { text("h3", "", &step.title) }
                         { before.blocks("", &step.before.prose) }
                         { self.question(&before) }
                         if self.choices.help > 0 { <div class="prose hint">{ before.line("p", &step.hint) }</div> }
                         { self.script(act) }
                         if let Some(refusal) = self.choices.refusal.as_ref().filter(|_| !is_done) {
-                            <div class="verdict unmet">{ text("strong", "warn", t!("Not yet. A test on a copy of your cluster says:")) }{ text("pre", "", refusal) }</div>
+                            { unmet("warn", t!("Not yet. A test on a copy of your cluster says:"), refusal) }
                         }
                         if is_done && is_challenge { <p class="verdict good">{ icon(TICK) }{ t!("Solved.") }</p> }
                         if is_done && !step.after.prose.is_empty() { { after.blocks("outcome", &step.after.prose) } }
                         if let Some(mistake) = &self.mistake {
-                            <div class="verdict unmet">
-                                { text("strong", "bad", t!("The cluster did not do what this lesson says.")) }
-                                { text("pre", "", &mistake.to_string()) }
-                            </div>
+                            { unmet("bad", t!("The cluster did not do what this lesson says."), &mistake.to_string()) }
                         }
                     </div>
                 </div>
@@ -120,6 +118,10 @@ impl Render for Card {
             </section>
         }
     }
+}
+
+fn unmet(tone: &'static str, headline: &str, detail: &str) -> Html {
+    html! { <div class="unmet">{ text("strong", tone, headline) }{ text("pre", "", detail) }</div> }
 }
 
 impl Card {

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::controls::{Act, Render, gauge, hue, icons, text};
+use super::controls::{Act, Render, gauge, hue, icon, icons, text};
 use crate::model::NodeId;
 use crate::view::words::{clipped, percent};
 use crate::view::{Dials, Intent, Lab, Learn, Side, grouped};
@@ -25,7 +25,7 @@ impl Render for Lab {
         let resize = |class, path, label, nodes: u32| {
             let (allowed, intent) = (1..=Dials::MOST.nodes, Intent::Learn(Learn::Dials(Dials { nodes, ..dials })));
             html! {
-                <button {class} disabled={!allowed.contains(&nodes)} onclick={act.on(intent)}>{ super::controls::icon(path) }{ label }</button>
+                <button {class} disabled={!allowed.contains(&nodes)} onclick={act.on(intent)}>{ icon(path) }{ label }</button>
             }
         };
         // Its stops are the powers of `base`.
@@ -47,6 +47,8 @@ impl Render for Lab {
         };
         let oninput = act.0.reform(|event: InputEvent| Intent::Learn(Learn::LookUp(value(&event))));
         let change = self.change().unwrap_or_else(|| t!("Add a node, and see how many keys have to move.").into());
+        let n = self.sides[0].dots.len();
+        let legend = t!("{n} of the keys are drawn. The diamond is “{key}”, whose hash is {hash}.", n, key, hash);
         html! {
             <section class="card lab" aria-label={t!("Hash lab")}>
                 <header>
@@ -67,7 +69,7 @@ impl Render for Lab {
                 </div>
                 <footer>
                     <p role="status">{ change }</p>
-                    { text("p", "quiet", &t!("{n} of the keys are drawn. The diamond is “{key}”, whose hash is {hash}.", n = self.sides[0].dots.len(), key, hash)) }
+                    { text("p", "quiet", &legend) }
                 </footer>
             </section>
         }
@@ -101,8 +103,10 @@ impl Lab {
                 { self.circle(side) }
                 <dl>
                     { text("dt", "", t!("Keys moved")) }{ text("dd", "", &moved) }
-                    { text("dt", "", t!("Fullest node")) }{ text("dd", "", &t!("{times}× the average", times = format!("{:.2}", side.spread))) }
-                    { text("dt", "", &t!("Key “{key}”", key = clipped(&self.sought.0, 16))) }{ text("dd", "", &t!("on node {node}", node = side.owner + 1)) }
+                    { text("dt", "", t!("Fullest node")) }
+                    { text("dd", "", &t!("{times}× the average", times = format!("{:.2}", side.spread))) }
+                    { text("dt", "", &t!("Key “{key}”", key = clipped(&self.sought.0, 16))) }
+                    { text("dd", "", &t!("on node {node}", node = side.owner + 1)) }
                 </dl>
                 <div class="rows" ~style={format!("--rows:{}", side.loads.len())}>
                     <ul aria-label={t!("Keys on each node")}>{ for rows }</ul>

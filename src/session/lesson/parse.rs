@@ -52,7 +52,7 @@ impl<'a> Events<'a> {
     /// The words up to the end of the heading, paragraph, item or quote just begun, and a task's mark if it has one.
     fn inlines(&mut self, end: TagEnd) -> Result<(Vec<Inline>, Option<bool>)> {
         let (mut inlines, mut mark, mut text, mut line) = (Vec::new(), None, String::new(), self.line);
-        let (mut styles, mut link): (Vec<fn(String) -> Inline>, Option<String>) = (Vec::new(), None);
+        let (mut styles, mut link) = (Vec::<fn(String) -> Inline>::new(), None::<String>);
         while let Some(event) = self.next() {
             match (&event, &link) {
                 (Event::Text(more), _) | (Event::Code(more), Some(_)) => text.push_str(more),
