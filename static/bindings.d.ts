@@ -41,7 +41,7 @@ interface Cluster {
 }
 
 interface Bindings {
-  (source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  (source: { module_or_path: WebAssembly.Module }): Promise<WebAssembly.Exports>;
   /** `options` has the element's attributes and its `script`. src/view/options.rs reads them. */
   Cluster: new (root: HTMLElement, host: Host, options: Record<string, string>) => Cluster;
 }

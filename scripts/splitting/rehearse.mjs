@@ -28,7 +28,8 @@ function openPage() {
  * @returns {Promise<Uint8Array[]>} a profile for each screen
  */
 export async function rehearse(glue, wasm) {
-  const [page, module, profiles] = [openPage(), await WebAssembly.compile(wasm), []];
+  const [page, module] = [openPage(), await WebAssembly.compile(wasm)];
+  const profiles = [];
   const pause = () => new Promise(setImmediate);
   for (const [width, height, calm] of SCREENS) {
     const sizes = { clientWidth: { value: width, configurable: true }, clientHeight: { value: height, configurable: true } };

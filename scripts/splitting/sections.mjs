@@ -102,7 +102,7 @@ export function dataReachedBy(linked, names) {
     const isDefined = !(flags & UNDEFINED);
     if (kind === DATA_SYMBOL) {
       table.run();
-      const [segment, offset, size] = isDefined ? [table.number(), table.number(), table.number()] : [];
+      const [segment, offset, size] = isDefined ? [table.number(), table.number(), table.number()] : [-1, 0, 0];
       // What starts as zeros is in no segment.
       return segments[segment] && { address: segments[segment].address + offset, offset: segments[segment].offset + offset, size };
     }
