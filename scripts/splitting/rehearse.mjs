@@ -41,9 +41,10 @@ export async function rehearse(glue, wasm) {
     });
     const bindings = new Function(`return ${glue}`)()();
     const { memory, __write_profile } = await bindings({ module_or_path: module });
-    const root = page.document.body.appendChild(page.document.createElement("div").attachShadow({ mode: "open" }).host);
-    const inner = root.shadowRoot?.appendChild(page.document.createElement("div"));
-    const cluster = new bindings.Cluster(inner, anything, { app: "", view: "full", language: "en", home: page.location.href });
+    const element = page.document.createElement("div");
+    page.document.body.append(element);
+    const root = element.attachShadow({ mode: "open" }).appendChild(page.document.createElement("div"));
+    const cluster = new bindings.Cluster(root, anything, { app: "", view: "full", language: "en", home: page.location.href });
     cluster.restyle(calm);
     cluster.play(true);
     while (cluster.work() === undefined) await pause();
