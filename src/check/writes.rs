@@ -13,7 +13,7 @@ use crate::sim::{Machine, World};
 use crate::storage::Store;
 
 /// So few partitions are looked up one by one, and more by reading every file.
-const FEW_KEYS: usize = 32;
+const FEW_KEYS: usize = 128;
 
 type Write<'a> = (&'a Call, &'a Written);
 

@@ -212,7 +212,7 @@ pub fn trees(trees: &Trees, offer: Html, act: &Act) -> Html {
             <div class="statement">{ text("p", "lead", &trees.lead) }{ offer }</div>
             <div class="pills scrolling" role="group" aria-label={t!("Comparisons")}>{ for pairs }</div>
             <div class="trees" role="img" aria-label={t!("The trees of {nodes}", nodes = words::nodes(&shown.pair))}>{ tree(0) }{ tree(1) }</div>
-            { text("p", "lead", &shown.summary) }
+            { text("p", "lead", &shown.summary()) }
         </>
     }
 }

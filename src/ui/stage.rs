@@ -29,7 +29,7 @@ fn place(event: &PointerEvent) -> Option<(Element, Point)> {
 
 /// The arrow keys go from node to node.
 fn rove(event: KeyboardEvent) {
-    let Some(seat) = event.target_dyn_into::<Element>() else { return };
+    let Some(seat) = event.target_dyn_into::<Element>().filter(|target| target.tag_name() == "BUTTON") else { return };
     let next = match &*event.key() {
         "ArrowRight" | "ArrowDown" => seat.next_element_sibling(),
         "ArrowLeft" | "ArrowUp" => seat.previous_element_sibling(),
@@ -108,7 +108,7 @@ impl Render for Seats {
         let messages =
             self.messages.iter().map(|&(point, hop)| spot(point, 28.0, hop.label(), Choice::Message(Some(hop))));
         html! {
-            <div class={classes!("seats", cutting.then_some("cutting"))} onpointerdown={&press} onpointerup={&press} {onpointermove} onkeydown={rove}>
+            <div class={classes!("seats", cutting.then_some("cutting"))} onpointerdown={&press} onpointerup={&press} {onpointermove} onkeydown={rove} tabindex="-1">
                 <>{ for racks }</>{ self.nodes(act) }<>{ for messages }</>
             </div>
         }

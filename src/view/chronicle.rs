@@ -55,6 +55,7 @@ pub struct Finding {
     /// From when on it is so. A write that is on no machine may have been there until just now.
     since: Time,
     line: Line,
+    anomaly: Anomaly,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -84,13 +85,17 @@ pub struct History {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Milestones(pub Vec<(u16, Line)>);
 
-fn name(kind: check::Kind) -> &'static str {
-    match kind {
+/// An anomaly's name, its cause, and its line in the history.
+fn worded(Anomaly { kind, subject, cause, .. }: &Anomaly) -> (&'static str, String, String) {
+    let name = match kind {
         check::Kind::StaleRead => t!("stale read"),
         check::Kind::LostWrite => t!("lost write"),
         check::Kind::Resurrected => t!("resurrected row"),
         check::Kind::NotLinearizable => t!("not linearizable"),
-    }
+    };
+    let cause = words::cause(cause);
+    let text = t!("{name}: {text} Cause: {cause}", name, text = clipped(&subject.text, 90), cause);
+    (name, cause, text)
 }
 
 impl Chronicle {
@@ -122,16 +127,16 @@ impl Chronicle {
     /// Keeps the latest, and gives those that it had not heard of.
     pub fn add_anomalies(&mut self, anomalies: &[Anomaly], world: &World) -> Vec<Finding> {
         let mut new = Vec::new();
-        for Anomaly { kind, subject, other, cause } in &anomalies[anomalies.len().saturating_sub(MAX_FINDINGS)..] {
+        for anomaly @ Anomaly { kind, subject, other, .. } in &anomalies[anomalies.len().saturating_sub(MAX_FINDINGS)..]
+        {
             let Err(place) = self.findings.binary_search_by_key(&subject.ticket, |known| known.ticket) else {
                 continue;
             };
-            let (time, name, cause) = (subject.time, name(*kind), words::cause(cause));
-            let text = t!("{name}: {text} Cause: {cause}", name, text = clipped(&subject.text, 90), cause);
+            let (time, (name, cause, text)) = (subject.time, worded(anomaly));
             let shown = self.until(time).next().map_or(time, |before| time + (before.shown - before.time));
             let line = Line { time, shown, kind: Kind::Anomaly, tone: Tone::Bad, colour: Colour::Danger, text };
             let since = if *kind == check::Kind::LostWrite && other.is_none() { world.time() } else { time };
-            new.push(Finding { ticket: subject.ticket, name, cause, since, line });
+            new.push(Finding { ticket: subject.ticket, name, cause, since, line, anomaly: anomaly.clone() });
             self.findings.splice(place..place, new.last().cloned());
             self.marks = None;
         }
@@ -153,6 +158,9 @@ impl Chronicle {
             if let Some(same) = other.lines.iter().position(|new| (new.time, new.kind) == (line.time, line.kind)) {
                 line.text = other.lines.remove(same).text;
             }
+        }
+        for finding in &mut self.findings {
+            (finding.name, finding.cause, finding.line.text) = worded(&finding.anomaly);
         }
         self.marks = None;
     }

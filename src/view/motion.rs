@@ -200,7 +200,7 @@ impl Motion<'_> {
 
     fn comparison(&mut self, [one, other]: [NodeId; 2], differ: bool, opacity: f32) {
         let Some(route) = self.layout.route(Party::Node(one), Party::Node(other)) else { return };
-        let (centre, unit) = (route.at(0.5), self.unit().max(0.8));
+        let (centre, unit) = (route.at(0.72), self.unit().max(0.8));
         let (colour, sign) = if differ { (Colour::Danger, "≠") } else { (Colour::Muted, "=") };
         self.picture.add(Form::Curve(route), Pen::Dashes(1.2), colour, 0.7 * opacity);
         self.picture.polygon(centre, 11.0 * unit, 3, Pen::Fill, Colour::Surface, opacity);

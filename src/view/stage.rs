@@ -189,11 +189,11 @@ impl Stage {
 
     fn motion<'a>(&self, scene: &Scene<'a>, layout: &'a Layout) -> Motion<'a> {
         let mut motion = Motion { layout, world: scene.world, picture: Picture::default(), targets: Vec::new() };
+        motion.streams(self.phase);
         if !self.calm {
             // The background steps back while a request is followed.
             motion.marks(&self.marks, 1.0 - 0.7 * scene.request.map_or(0.0, |(_, opacity)| opacity));
         }
-        motion.streams(self.phase);
         motion.flights(scene.pace, scene.request.map(|(trace, _)| trace.ticket));
         if let Some((trace, opacity)) = scene.request {
             motion.request(trace, opacity);

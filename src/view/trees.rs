@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::words::{self, percent, sentences};
-use crate::model::{NodeId, Time, sort_by};
+use crate::model::{NodeId, Time, TokenRange, sort_by};
 use crate::node::{Activity, MerkleTree, NodeEvent};
 use crate::sim::{Event, Fact, World};
 
@@ -18,7 +18,11 @@ pub struct Comparison {
     pub pair: [NodeId; 2],
     /// How many ranges were found to differ, in all the trees of the pair.
     pub differing: usize,
-    pub summary: String,
+    /// How much of the ring those are.
+    share: f64,
+    table: Rc<str>,
+    /// The range and depth of the trees that were kept, and how many each node had.
+    drawn: (TokenRange, u32, usize),
     /// From the root down: the first digits of both hashes, and whether the whole hashes are the same.
     pub levels: Vec<Vec<([u16; 2], bool)>>,
 }
@@ -48,32 +52,39 @@ impl Comparison {
             hashes.map(|(a, b)| ([*a as u16, *b as u16], a == b)).collect()
         };
         let share = differing.iter().map(|range| world.ring().partitioner().size(*range)).sum();
-        let found = match differing.len() {
+        let depth = depth(&(one, other));
+        Some(Comparison {
+            time: fact.time,
+            pair: *pair,
+            differing: differing.len(),
+            share,
+            table: world.schema().table_by_id(*table).map_or("?".into(), |table| table.name.clone()),
+            drawn: (one.range, depth, trees[0].len()),
+            levels: (0..=depth.min(MAX_DEPTH)).map(level).collect(),
+        })
+    }
+
+    pub fn summary(&self) -> String {
+        let (range, depth, trees) = self.drawn;
+        let found = match self.differing {
             0 => t!("The roots match, so nothing is streamed.").into(),
             n => plural!(
                 "{n} range differs, {share} of the ring. Only that is streamed, both ways.",
                 "{n} ranges differ, {share} of the ring. Only those are streamed, both ways.",
                 n,
-                share = percent(share)
+                share = percent(self.share)
             ),
         };
         let drawn = plural!(
             "This is the tree of {table} for tokens {start} to {end}.",
             "This is one of their {n} trees of {table}, for tokens {start} to {end}.",
-            n = trees[0].len(),
-            table = world.schema().table_by_id(*table).map_or("?", |table| &table.name),
-            start = words::token(one.range.start),
-            end = words::token(one.range.end)
+            n = trees,
+            table = self.table,
+            start = words::token(range.start),
+            end = words::token(range.end)
         );
-        let depth = depth(&(one, other));
         let cut = (depth > MAX_DEPTH).then(|| t!("Its {n} lower levels are not drawn.", n = depth - MAX_DEPTH));
-        Some(Comparison {
-            time: fact.time,
-            pair: *pair,
-            differing: differing.len(),
-            summary: sentences([found, drawn, cut.unwrap_or_default()]),
-            levels: (0..=depth.min(MAX_DEPTH)).map(level).collect(),
-        })
+        sentences([found, drawn, cut.unwrap_or_default()])
     }
 }
 

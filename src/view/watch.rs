@@ -13,7 +13,7 @@ use crate::node::NodeEvent;
 use crate::sim::{Event, Fact, Halt};
 
 const SLOTS: usize = 2048;
-const MAX_SUSPECTS: usize = 32;
+const MAX_SUSPECTS: usize = 128;
 /// How many partitions are judged at once while the run plays.
 const AT_ONCE: usize = 4;
 /// A history of fewer facts than this is judged whole.
@@ -84,7 +84,10 @@ impl Watch {
             }
             Event::Halted(_, Halt::Crash | Halt::PowerOff) => {
                 for (token, ..) in self.written.iter().flatten().filter(|(.., time)| fact.time - *time < AT_RISK) {
-                    push_bounded(&mut self.suspects, *token);
+                    // A mere risk never takes the place of something that was seen.
+                    if self.suspects.len() < MAX_SUSPECTS / 4 && !self.suspects.contains(token) {
+                        self.suspects.insert(0, *token);
+                    }
                 }
             }
             Event::Retired(_) => self.due = true,

@@ -69,8 +69,14 @@ test("a partition is drawn with the pointer or chosen by keyboard, and a rack is
   await page.mouse.up();
   await ran(page, "partition n1 n4");
 
+  await button(page, "Draw a partition").click();
+  await page.locator(".cutting").click({ position: { x: 300, y: 10 } });
+  await page.keyboard.press("Escape");
+  await page.locator(".cutting").waitFor({ state: "detached" });
+
   await button(page, "Draw a partition").press("Enter");
-  await node(page, "n5").press("Enter");
+  await node(page, "n4").press("ArrowRight");
+  await page.keyboard.press("Enter");
   await button(page, "Cut the network").press("Enter");
   await ran(page, "partition n5");
 

@@ -182,10 +182,11 @@ fn the_anomalies_of_background_clients_are_those_that_check_finds() {
     let mut screen = Screen::new("");
     screen.exec("run 3m\nnodetool -h all disablehandoff\nlose MUTATION_REQ to n1 n2");
     screen
-        .exec("traffic users rate=20 reads=50 keys=12 consistency=ONE token_aware=false\nrun 8s\ntraffic off\nrun 15s");
+        .exec("traffic users rate=20 reads=50 keys=90 consistency=ONE token_aware=false\nrun 12s\ntraffic users rate=20 reads=0 keys=900\nrun 5s\ncrash n6\ntraffic off\nrun 15s");
     screen.player.apply(Intent::Play(false));
     screen.page();
-    let found = crate::check::Report::of(screen.player.session().history(), screen.world()).anomalies;
+    let mut found = crate::check::Report::of(screen.player.session().history(), screen.world()).anomalies;
+    found.retain(|anomaly| anomaly.kind == crate::check::Kind::StaleRead);
     assert!((5..100).contains(&found.len()), "{}", found.len());
     assert!(found.iter().all(|anomaly| screen.player.run.chronicle.finding(anomaly.subject.ticket).is_some()));
 }
