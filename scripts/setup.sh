@@ -137,6 +137,6 @@ find_browser() {
 run_trunk() {
   # Between the levels "z" and "s": small functions are inlined, but no large one into its only caller, where it could
   # not be left out of the first download. The relocations tell scripts/splitting which data a function needs.
-  local flags="-C llvm-args=-inline-instr-cost=100 -C llvm-args=-inline-threshold=500 -C link-arg=--emit-relocs"
+  local flags="-C llvm-args=-inline-instr-cost=100 -C llvm-args=-inline-threshold=500 -C link-arg=--emit-relocs -C target-feature=+simd128"
   CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$flags RINGSIDE_SPLIT=1 trunk "$1" --offline --skip-version-check "${@:2}"
 }

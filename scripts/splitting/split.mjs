@@ -9,7 +9,7 @@ import { join, resolve } from "node:path";
 import { rehearse } from "./rehearse.mjs";
 import { dataReachedBy, segmentsOf, withoutRelocations } from "./sections.mjs";
 
-const FEATURES = ["bulk-memory", "nontrapping-float-to-int"].map((feature) => `--enable-${feature}`);
+const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "simd"].map((feature) => `--enable-${feature}`);
 
 /**
  * @param {string} site where wasm-bindgen's output is, with its functions' names

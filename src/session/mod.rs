@@ -114,6 +114,11 @@ impl Session {
         self.sink.facts.drain(..)
     }
 
+    /// The same without copying them, in exchange for an empty list.
+    pub fn swap_facts(&mut self, empty: &mut Vec<Fact>) {
+        std::mem::swap(&mut self.sink.facts, empty);
+    }
+
     /// What the console has to show since this was last called.
     pub fn take_outputs(&mut self) -> Vec<Output> {
         std::mem::take(&mut self.outputs)

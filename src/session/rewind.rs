@@ -9,6 +9,7 @@ use crate::sim::{Action, Fact, Sink, World};
 
 /// The work between snapshots, and so the most that a seek replays until some have been evicted.
 const SNAPSHOT_EVENTS: u64 = 12_000;
+const BYTES_PER_EVENT: u64 = 16;
 const SNAPSHOT_BUDGET_BYTES: u64 = 64 << 20;
 const SNAPSHOTS_KEPT: std::ops::RangeInclusive<u64> = 4..=128;
 /// What one node keeps about one peer, and about itself.
@@ -118,8 +119,10 @@ impl Rewind {
         }));
         let room = (SNAPSHOT_BUDGET_BYTES / snapshot_bytes(world).max(1))
             .clamp(*SNAPSHOTS_KEPT.start(), *SNAPSHOTS_KEPT.end());
-        // Each one makes the nodes copy what they next write to, which is wasted if it is soon evicted.
-        self.interval = SNAPSHOT_EVENTS.max(world.events() / room);
+        // After each one the nodes copy whatever they write to. That is wasted if it is soon evicted, and costs most
+        // when their memtables are large.
+        let copied = world.nodes().map(|node| node.store().memtable_bytes()).sum::<u64>() / BYTES_PER_EVENT;
+        self.interval = (world.events() / room).max(copied.min(4 * SNAPSHOT_EVENTS)).max(SNAPSHOT_EVENTS);
         while self.snapshots.len() as u64 > room {
             // Evicting the one whose neighbours are closest keeps the longest replay short.
             let gap =

@@ -233,6 +233,7 @@ fn measure(text: &str, ending: Ending) -> Extent {
                 }
                 indent + prompt
             }
+            ' ' | ',' | '(' | ')' | '=' | '.' | '0'..='9' => 1,
             '-' if ending == Ending::ToolLine => 1,
             '-' | '/' | '#' => match comment_length(rest) {
                 Some(length) if ending == Ending::Semicolon => length,

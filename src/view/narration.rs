@@ -1,6 +1,7 @@
 //! Puts facts and faults into sentences.
 
 use super::chronicle::{Kind, Line};
+use super::focus::Focus;
 use super::shape::Colour;
 use super::words::{Tone, clipped, duration, nodes, percent, sentences, size};
 use crate::gossip::Status;
@@ -44,11 +45,15 @@ impl Narrator {
         is_news
     }
 
-    pub fn tell(&mut self, fact: &Fact, world: &World, replication: &Replication) -> Option<Line> {
+    pub fn tell(&mut self, fact: &Fact, world: &World, focus: &Focus) -> Option<Line> {
         let (node, news) = match &fact.event {
             Event::Node(node, NodeEvent::Announced { node: subject, status, .. }) => (
                 Some(*subject),
-                (Kind::Topology, Tone::Plain, self.announcement(*node, *subject, *status, world, replication)?),
+                (
+                    Kind::Topology,
+                    Tone::Plain,
+                    self.announcement(*node, *subject, *status, world, focus.replication(world))?,
+                ),
             ),
             Event::Node(node, event) => (Some(*node), self.doing(*node, event, world)?),
             Event::Started(node) if world.ring().member(*node).is_none() => {

@@ -109,6 +109,8 @@ pub struct Player {
     /// The files that the element has yet to ask for.
     pub(super) wanted: Vec<Address>,
     pub(super) announcements: Vec<Announcement>,
+    /// Empty, and kept for its room.
+    spare_facts: Vec<Fact>,
     first_script: String,
     seed: u64,
     /// Script text that the element has yet to copy, and whether it begins a new run.
@@ -168,6 +170,7 @@ impl Player {
             steps: Vec::new(),
             wanted: Vec::new(),
             announcements: Vec::new(),
+            spare_facts: Vec::new(),
             first_script: script.clone(),
             seed,
             journal: Vec::new(),
@@ -319,7 +322,8 @@ impl Player {
             }
         }
         self.run.narrated = self.session().log().len();
-        let facts: Vec<Fact> = self.run.session.take_facts().collect();
+        let mut facts = std::mem::take(&mut self.spare_facts);
+        self.run.session.swap_facts(&mut facts);
         // Of many statements in one go, only the last could be looked at.
         let last_begun = facts.iter().rposition(Trace::is_begun_by).filter(|_| !watched);
         if let Some(last) = facts.last().filter(|_| !watched) {
@@ -328,11 +332,18 @@ impl Player {
         // The world's clocks have already made the jumps that are among these facts.
         let skip = |fact: &Fact| if let Event::Skipped(span) = fact.event { span.0 } else { 0 };
         let mut ahead: i64 = facts.iter().map(skip).sum();
-        for (index, fact) in facts.into_iter().enumerate() {
-            ahead -= skip(&fact);
-            self.watch.observe(&fact);
+        for (index, fact) in facts.iter().enumerate() {
+            // Most facts are messages, and unwatched those matter only to the followed request.
+            if !watched
+                && matches!(fact.event, Event::Sent(_))
+                && self.trace.as_ref().is_none_or(|trace| trace.ticket != fact.cause)
+            {
+                continue;
+            }
+            ahead -= skip(fact);
+            self.watch.observe(fact);
             if last_begun.is_none_or(|last| index >= last) {
-                self.follow(&fact, watched);
+                self.follow(fact, watched);
             }
             let world = self.run.session.world();
             if watched
@@ -341,12 +352,12 @@ impl Player {
                     .as_ref()
                     .is_none_or(|trace| trace.ticket != fact.cause || !matches!(fact.event, Event::Sent(_)))
             {
-                self.stage.marks.observe(&fact, &self.pace, self.focus.node);
+                self.stage.marks.observe(fact, &self.pace, self.focus.node);
             }
-            if let Some(comparison) = Comparison::of(&fact, world) {
+            if let Some(comparison) = Comparison::of(fact, world) {
                 self.run.chronicle.add_comparison(comparison);
             }
-            if let Some(mut line) = self.narrator.tell(&fact, world, self.focus.replication(world)) {
+            if let Some(mut line) = self.narrator.tell(fact, world, &self.focus) {
                 line.shown.0 -= ahead;
                 if line.kind != Kind::Storage {
                     self.news = Some((line.text.clone().into(), NEWS));
@@ -354,6 +365,8 @@ impl Player {
                 self.run.chronicle.add(line);
             }
         }
+        facts.clear();
+        self.spare_facts = facts;
         for output in self.run.session.take_outputs() {
             self.note_change(&output);
             self.print(&output);
