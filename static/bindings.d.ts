@@ -4,8 +4,8 @@
 interface Host {
   /** Asks for a frame. */
   wake(): void;
-  /** Keeps a copy of script text as it is run; `fresh` starts the copy anew. */
-  record(text: string, fresh: boolean): void;
+  /** Keeps a copy of the run, in place of the last. */
+  record(recording: string): void;
   /** Reports a panic, just before the instance traps. */
   fail(message: string): void;
   /** Fetches one of Ringside's `own` files, or an address that the page's author gave. The answer goes to `receive`. */

@@ -13,7 +13,7 @@ use yew::{AppHandle, Callback, NodeRef, Renderer};
 use super::storage::{BrowserStorage, fragment};
 use super::{Act, App, AppProps, Layer, Services, Theme};
 use crate::view::language::Language;
-use crate::view::{Address, Course, Intent, Learn, Options, Page, Player, Point, Views};
+use crate::view::{Address, Backup, Course, Intent, Learn, Options, Page, Player, Point, Views};
 
 /// Milliseconds of simulation in one frame, and in one turn of unpaced work.
 const FRAME_BUDGET: f64 = 5.0;
@@ -33,7 +33,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn wake(this: &Host);
     #[wasm_bindgen(method)]
-    fn record(this: &Host, text: &str, fresh: bool);
+    fn record(this: &Host, recording: &str);
     #[wasm_bindgen(method)]
     fn fail(this: &Host, message: &str);
     #[wasm_bindgen(method)]
@@ -62,6 +62,7 @@ struct Inbox {
 pub struct Cluster {
     player: Player,
     course: Course,
+    backup: Backup,
     views: Views,
     host: Host,
     root: HtmlElement,
@@ -130,6 +131,7 @@ impl Cluster {
             course,
             _visits: options.app.then(|| EventListener::new(&window(), "hashchange", visit)),
             _restored: EventListener::new_with_options(&root, "contextrestored", capture, move |_| resized.emit(())),
+            backup: Backup::default(),
             views: options.views,
             host,
             root,
@@ -263,7 +265,7 @@ impl Cluster {
         self.hand_over();
     }
 
-    /// Gives the loader the events, the script that has been run, the files that COPY wrote, and the addresses of those wanted.
+    /// Gives the loader the events, a copy of the run, the files that COPY wrote, and the addresses of those wanted.
     fn hand_over(&mut self) {
         for address in self.player.take_wanted() {
             let (Address::Own(name) | Address::Authors(name)) = &address;
@@ -274,7 +276,7 @@ impl Cluster {
         for announcement in self.player.take_announcements() {
             self.host.announce(announcement.name(), &serde_json::to_string(&announcement).unwrap_or_default());
         }
-        self.player.take_journal().iter().for_each(|(text, fresh)| self.host.record(text, *fresh));
+        self.backup.take(&self.player, self.clock.now()).inspect(|recording| self.host.record(recording));
         self.player.files.take_written().iter().for_each(|(name, text)| self.host.save(name, text));
     }
 

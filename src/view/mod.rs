@@ -8,6 +8,7 @@
 pub mod language;
 
 mod anatomy;
+mod backup;
 mod bands;
 mod beliefs;
 mod builder;
@@ -68,6 +69,7 @@ mod why;
 pub mod words;
 
 pub use anatomy::{Anatomy, Arrival, Contents, File, Key};
+pub use backup::Backup;
 pub use beliefs::{Belief, BeliefMap, Beliefs, Matrix};
 pub use caption::Caption;
 pub use chart::Chart;

@@ -113,8 +113,6 @@ pub struct Player {
     spare_facts: Vec<Fact>,
     first_script: String,
     seed: u64,
-    /// Script text that the element has yet to copy, and whether it begins a new run.
-    journal: Vec<(String, bool)>,
 }
 
 impl Player {
@@ -173,25 +171,19 @@ impl Player {
             spare_facts: Vec::new(),
             first_script: script.clone(),
             seed,
-            journal: Vec::new(),
         };
         match Recording::is_one(&script).then(|| Recording::parse(&script)) {
             Some(Ok(recording)) => player.replay(Rc::new(recording)),
-            _ => player.set_up(&mut |session| session.submit(setup, Lane::Queue), setup, None),
+            _ => player.set_up(&mut |session| session.submit(setup, Lane::Queue), None),
         }
         player
     }
 
     pub(super) fn replay(&mut self, recording: Rc<Recording>) {
-        self.journal.push((recording.to_string(), true));
-        self.set_up(&mut |session| session.open(Ok(recording.clone())), "", Some(recording.view.clone()));
+        self.set_up(&mut |session| session.open(Ok(recording.clone())), Some(recording.view.clone()));
     }
 
-    fn set_up(&mut self, submit: &mut dyn FnMut(&mut Session) -> JobId, script: &str, outlook: Option<Outlook>) {
-        if outlook.is_none() {
-            self.journal.push((format!("-- seed {}", self.seed), true));
-            self.copy_out(script);
-        }
+    fn set_up(&mut self, submit: &mut dyn FnMut(&mut Session) -> JobId, outlook: Option<Outlook>) {
         let job = submit(&mut self.run.session);
         (self.setup, self.unpaced) = (Some((job, outlook)), Some((job, Vec::new())));
         self.jobs.push((job, true));
@@ -210,10 +202,6 @@ impl Player {
 
     pub(super) fn level(&self) -> Consistency {
         self.session().shell().settings(self.world()).consistency
-    }
-
-    pub fn take_journal(&mut self) -> Vec<(String, bool)> {
-        std::mem::take(&mut self.journal)
     }
 
     pub fn resize(&mut self, size: Point, calm: bool) {
@@ -254,7 +242,7 @@ impl Player {
             self.open_run(Ok(text.into()));
             return;
         }
-        let (was_in_the_past, long) = (self.session().is_in_the_past(), self.copy_out(text));
+        let (was_in_the_past, long) = (self.session().is_in_the_past(), is_long(text));
         self.undoable = Some(self.past());
         self.news = None;
         let job = self.run.session.submit(text, lane);
@@ -273,14 +261,6 @@ impl Player {
             self.undoable.take().into_iter().for_each(|past| self.pasts.leave(past));
         }
         self.absorb(true);
-    }
-
-    /// Has the loader keep a copy of a script, in case of a trap. Tells whether it is too long to follow.
-    fn copy_out(&mut self, text: &str) -> bool {
-        let (statements, seed): (Vec<_>, _) = (Script::new(text).collect(), self.world().seed());
-        let public: Vec<_> = statements.iter().map(|statement| statement.public_text(seed)).collect();
-        self.journal.push((public.join("\n"), false));
-        statements.len() > MAX_FOLLOWED || statements.iter().any(|one| matches!(one.command, Some("copy" | "source")))
     }
 
     pub(super) fn cancel(&mut self) {
@@ -447,6 +427,13 @@ impl Player {
             _ => {}
         }
     }
+}
+
+/// Whether a script has too many requests to slow down for each.
+fn is_long(script: &str) -> bool {
+    Script::new(script)
+        .enumerate()
+        .any(|(index, one)| index >= MAX_FOLLOWED || matches!(one.command, Some("copy" | "source")))
 }
 
 /// The partition that a coordinator has begun to write or read, and where.

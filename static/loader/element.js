@@ -29,8 +29,8 @@ export class RingsideCluster extends HTMLElement {
   #queue = Promise.resolve();
   /** @type {Error | undefined} */
   #failure;
-  /** Everything that has been run, kept outside the wasm so that it outlives a trap. @type {string[]} */
-  #log = [];
+  /** The run as a recording, kept outside the wasm so that it outlives a trap. */
+  #backup = "";
   /** The files that the instance has asked for and not yet been given. @type {Set<Promise<void>>} */
   #fetching = new Set();
   #frame = 0;
@@ -104,7 +104,7 @@ export class RingsideCluster extends HTMLElement {
 
   /** Resolves once the cluster is on screen. Reading it loads an element that is still out of view. */
   get ready() {
-    return (this.#loading ??= this.#load());
+    return (this.#loading ??= this.#load({}));
   }
 
   /**
@@ -152,9 +152,14 @@ export class RingsideCluster extends HTMLElement {
 
   /** Starts the element's script again. After a failure it does so in a new instance. */
   reset() {
-    if (!this.#failure) return this.#call((cluster) => cluster.reset());
-    this.#failure = this.#loading = undefined;
-    this.ready.catch(() => {});
+    if (this.#failure) this.#restart({});
+    else this.#call((cluster) => cluster.reset());
+  }
+
+  /** @param {Record<string, string>} overrides */
+  #restart(overrides) {
+    this.#failure = undefined;
+    (this.#loading = this.#load(overrides)).catch(() => {});
   }
 
   #plan() {
@@ -166,7 +171,8 @@ export class RingsideCluster extends HTMLElement {
     else this.#root.dataset.controls = controls;
   }
 
-  async #load() {
+  /** @param {Record<string, string>} overrides in place of attributes */
+  async #load(overrides) {
     this.#started = false;
     try {
       const source = this.getAttribute("src");
@@ -178,7 +184,7 @@ export class RingsideCluster extends HTMLElement {
       ]);
       const script = (this.#script = fetched ?? inlineScript(this));
       const options = { ...Object.fromEntries([...this.attributes].map(({ name, value }) => [name, value])), script };
-      Object.assign(options, { home: appAddress(this.hasAttribute("app")), language: this.#language() }, this.#afresh && { afresh: "" });
+      Object.assign(options, { home: appAddress(this.hasAttribute("app")), language: this.#language() }, this.#afresh && { afresh: "" }, overrides);
       this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes, styles];
       await (complete ? this.#startEarly(bindings, complete, options) : this.#start(bindings, options));
     } catch (error) {
@@ -263,7 +269,7 @@ export class RingsideCluster extends HTMLElement {
   #host() {
     return {
       wake: () => this.#wake(),
-      record: (text, fresh) => void (fresh ? (this.#log = [text]) : this.#log.push(text)),
+      record: (recording) => void (this.#backup = recording),
       fail: (message) => this.#trapped(message),
       // Later, because a listener may call back into the instance.
       announce: (name, json) => queueMicrotask(() => announce(this, name, JSON.parse(json))),
@@ -334,6 +340,10 @@ export class RingsideCluster extends HTMLElement {
     this.#cluster = undefined;
     this.#failure = new Error(`${headline} ${cause}`);
     this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes];
-    this.#shadow.replaceChildren(failureNotice(this.#language(), headline, cause, this.#log.join("\n"), () => this.reset()));
+    const resume = () => {
+      this.#playing = false;
+      this.#restart({ script: this.#backup, src: "", lesson: "", afresh: "" });
+    };
+    this.#shadow.replaceChildren(failureNotice(this.#language(), headline, cause, this.#backup, resume, () => this.reset()));
   }
 }

@@ -12,6 +12,7 @@ const CHINESE = {
   "This cluster has stopped, because of a fault in Ringside itself.": "由于 Ringside 自身的故障，此集群已停止。",
   "Here is everything that was run, to copy:": "以下是运行过的全部内容，可供复制：",
   "Script of the run": "本次运行的脚本",
+  "Go back to just before it": "回到故障发生之前",
   "Start again": "重新开始",
   Run: "运行",
   Result: "结果",

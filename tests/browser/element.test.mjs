@@ -68,7 +68,7 @@ for (const seed of ["1", "42"]) {
   });
 }
 
-test("a trap in one element leaves the other alive, and keeps the run for copying", async () => {
+test("a trap in one element leaves the other alive, and its run can be copied and resumed", async () => {
   // The second comes later, so that the first memory is surely the first element's.
   const [first, second] = pair.trim().split("\n");
   const { page } = await browser.embed(first, keepMemories);
@@ -78,11 +78,15 @@ test("a trap in one element leaves the other alive, and keeps the run for copyin
   // Ruins the first instance's heap, so that it really traps.
   await page.evaluate("new Uint8Array(memories[0].deref().buffer).fill(255)");
   await assert.rejects(exec(page, "nodetool status", 0), /has stopped/);
-  assert.match(await page.getByLabel("Script of the run").inputValue(), /cluster nodes=4\ncrash n2/);
+  assert.match(await page.getByLabel("Script of the run").inputValue(), /cluster nodes=4\n(@at .*\n)?crash n2/);
 
   const [added] = await exec(page, "add", 1);
   assert.ok(added.ok);
   await node(page, "n3").waitFor();
+  await button(page, "Go back to just before it").click();
+  await node(page, "n2, down").waitFor();
+  await page.evaluate("new Uint8Array(memories[2].deref().buffer).fill(255)");
+  await assert.rejects(exec(page, "nodetool status", 0), /has stopped/);
   await button(page, "Start again").click();
   await node(page, "n4").waitFor();
   await page.close();
