@@ -83,7 +83,7 @@ for (const [name, { routed, darken }] of Object.entries(sites)) {
 
     const plain = await browser.blank({ javaScriptEnabled: false });
     await plain.page.goto(browser.address);
-    assert.match(await plain.page.locator("pre", { hasText: "@run" }).innerText(), /CONSISTENCY ALL\n.*SELECT \* FROM/);
+    assert.match(await plain.page.locator("pre", { hasText: "@run" }).innerText(), /CONSISTENCY ALL\n+.*SELECT \* FROM/);
 
     const checked = spawnSync(runner, ["check", `${folder}/index.html`], { encoding: "utf8" });
     assert.equal(checked.stdout, "1 passed, 0 failed\n");
