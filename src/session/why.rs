@@ -138,7 +138,7 @@ impl Session {
         let line = self.journal.iter().rev().find(|line| line.ticket == ticket);
         let mut times = history.facts().filter(|fact| fact.cause == ticket).map(|fact| fact.time);
         let started = line.map(|line| line.time).or(times.next())?;
-        let ended = line.and_then(|line| line.end).map(|end| end.time).or(times.last()).unwrap_or(self.frontier());
+        let ended = line.and_then(|line| line.end).map(|end| end.time).or(times.next_back()).unwrap_or(self.frontier());
         let request = self.request(ticket, started, ended);
         let (end, outcome) = request.outcome()?;
         // A statement that the driver could not even send has left no fact of its own.
