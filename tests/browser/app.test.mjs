@@ -37,7 +37,10 @@ test("clicks alone add a node, write, flush, crash a node until it is convicted,
   await button(page, "Flush").click();
   await transcript(page).getByText(`nodetool -h ${replica} flush`, { exact: true }).waitFor();
   assert.equal(await page.locator(".keys .marked").count(), 0);
-  await page.locator(".sstable").last().click();
+  await page.getByText("0% full", { exact: true }).waitFor();
+  await page.locator(".frozen:not(.sinking)").waitFor({ state: "detached" });
+  const newest = Math.max(...(await page.locator(".sstable > b:first-child").allInnerTexts()).map((name) => Number(name.slice(3))));
+  await page.locator(".sstable > b:first-child").getByText(`nb-${newest}`, { exact: true }).click();
   await page.getByRole("cell", { name: "grace" }).waitFor();
 
   await button(page, "Crash").click();
