@@ -49,8 +49,19 @@ impl Session {
         self.before(time).find(|entry| test(entry)).map(|entry| self.culprit(entry))
     }
 
-    /// What kept two nodes from hearing each other at a moment: the latest fault in force, or else the latest one mended.
-    pub(super) fn obstacle(&self, [one, other]: [NodeId; 2], verb: Option<Verb>, time: Time) -> Option<Culprit> {
+    /// What lost a message between two nodes. With no verb, what made the first believe the second down.
+    pub(super) fn obstacle(&self, nodes: [NodeId; 2], verb: Option<Verb>, time: Time) -> Option<Culprit> {
+        // A delay loses nothing, but a long enough one gets a node convicted.
+        self.fault(nodes, verb, time, false).or_else(|| self.fault(nodes, verb, time, true).filter(|_| verb.is_none()))
+    }
+
+    /// What kept a message between two nodes from being answered in time.
+    pub(super) fn hold_up(&self, nodes: [NodeId; 2], verb: Option<Verb>, time: Time) -> Option<Culprit> {
+        self.fault(nodes, verb, time, true).or_else(|| self.fault(nodes, verb, time, false))
+    }
+
+    /// Among the faults that `delay` messages, or else those that lose them: the latest in force, or the latest mended.
+    fn fault(&self, [one, other]: [NodeId; 2], verb: Option<Verb>, time: Time, delay: bool) -> Option<Culprit> {
         let is_either = |nodes: &[NodeId]| nodes.contains(&one) || nodes.contains(&other);
         // A node is believed down for want of gossip, and then no verb is given.
         let is_hit = |hit: Verb| verb.map_or(hit.is_gossip(), |verb| verb == hit);
@@ -76,6 +87,7 @@ impl Session {
                 }
                 _ => continue,
             };
+            let applies = applies && delay == matches!(entry.action, Action::Freeze(..) | Action::Slow(..));
             if applies && !is_over {
                 return Some(self.culprit(entry));
             }

@@ -9,7 +9,7 @@ use super::blame::Culprit;
 use crate::check::{Cause, Influence, Write, lineage};
 use crate::model::{ErrorKind, NodeId, Span, Ticket, Time, Timestamp};
 use crate::node::{Admin, NodeEvent, ReplicaPlan};
-use crate::sim::{Action, Event, Fact, Hop, Outcome, Party, World};
+use crate::sim::{Action, Event, Fact, Halt, Hop, Machine, Outcome, Party, World};
 
 /// A write's hints are stored when it times out, which by default is within this.
 const AFTERMATH: Span = Span::seconds(3);
@@ -76,6 +76,15 @@ pub enum Hint {
     Stored,
     /// With what turned hints off, if that was the reason.
     Skipped(Option<Culprit>),
+}
+
+impl ReplicaPlan {
+    /// Whether a replica is of no use to it, for lying in another datacenter. A write goes there all the same.
+    pub fn ignores(&self, replica: NodeId, world: &World) -> bool {
+        let is_remote =
+            |node| world.machine(node).is_some_and(|machine| machine.location.datacenter != self.datacenter);
+        self.consistency.is_local() && is_remote(replica) && !self.live.iter().any(|&node| is_remote(node))
+    }
 }
 
 impl Explanation {
@@ -151,7 +160,7 @@ impl Session {
         let stories = influences.into_iter().chain(plain).take(MAX_STORIES).map(|one| self.story(one, &request, end));
         let (world, _) = self.recall(started, started, &|_| false);
         Some(Explanation {
-            gaps: self.absentees(&request, end, outcome.result.is_err(), &world),
+            gaps: self.absentees(&request, end, outcome, &world),
             stories: stories.collect(),
             partial: history.is_partial(),
             skips: history
@@ -172,7 +181,9 @@ impl Session {
     /// Why a replica did nothing for a request up to a moment, if it was meant to.
     fn gap(&self, request: &Request, replica: NodeId, until: Time) -> Option<Gap> {
         let shunned = request.plans().find(|(.., plan)| {
-            plan.natural.iter().chain(&plan.pending).any(|&node| node == replica) && !plan.live.contains(&replica)
+            plan.natural.iter().chain(&plan.pending).any(|&node| node == replica)
+                && !plan.live.contains(&replica)
+                && !plan.ignores(replica, self.world())
         });
         let is_far_end = |(from, to, hop): &(NodeId, NodeId, &Hop)| replica == if hop.is_reply() { *from } else { *to };
         let lost = request.hops(true).find(is_far_end);
@@ -189,7 +200,8 @@ impl Session {
                     (_, false) => Reason::RequestLost,
                 };
                 let near = if hop.is_reply() { to } else { from };
-                (reason, self.obstacle([near, replica], hop.verb, hop.arrives.min(until)))
+                let find = if reason == Reason::Late { Session::hold_up } else { Session::obstacle };
+                (reason, find(self, [near, replica], hop.verb, hop.arrives.min(until)))
             }
             (None, None) => return None,
         };
@@ -203,23 +215,30 @@ impl Session {
         Some(Gap { replica, reason, culprit, hint })
     }
 
-    fn absentees(&self, request: &Request, end: Time, failed: bool, world: &World) -> Vec<Gap> {
-        // With no coordinator there is no plan, and any node that is down may be the reason.
-        if failed && request.events().next().is_none() {
-            let halted = world
-                .machines()
-                .filter(|machine| machine.node().is_none() || machine.frozen_until(world.time()).is_some());
-            let gap = |replica| Gap {
-                replica,
-                reason: Reason::RequestLost,
-                culprit: self.obstacle([replica; 2], None, end),
-                hint: None,
-            };
-            return halted.map(|machine| gap(machine.id)).filter(|_| is_about_reach(request)).collect();
-        }
+    fn absentees(&self, request: &Request, end: Time, outcome: &Outcome, world: &World) -> Vec<Gap> {
         let gaps = world.machines().filter_map(|machine| self.gap(request, machine.id, end));
         // Some replica is always the last to answer.
-        gaps.filter(|gap| failed || gap.reason != Reason::Late || gap.culprit.is_some()).collect()
+        let gaps: Vec<Gap> =
+            gaps.filter(|gap| outcome.result.is_err() || gap.reason != Reason::Late || gap.culprit.is_some()).collect();
+        let coordinator = outcome.coordinator.and_then(|id| world.node(id));
+        let gap = |replica, reason, culprit| Gap { replica, reason, culprit, hint: None };
+        // These fail without a choice of replicas, so any node that is away may be the reason.
+        let unplanned = |machine: &Machine| match outcome.result.as_ref().err()?.kind {
+            ErrorKind::NoHostAvailable | ErrorKind::OperationTimedOut | ErrorKind::ConnectionShutdown => {
+                let find = match machine.node() {
+                    None => Session::obstacle,
+                    Some(_) => machine.frozen_until(world.time()).map(|_| Session::hold_up)?,
+                };
+                Some(gap(machine.id, Reason::RequestLost, find(self, [machine.id; 2], None, end)))
+            }
+            ErrorKind::Truncate | ErrorKind::Unavailable(_) => {
+                let asker =
+                    coordinator.filter(|node| node.id() != machine.id && !node.gossiper().is_alive(machine.id))?;
+                Some(gap(machine.id, Reason::BelievedDown, self.obstacle([asker.id(), machine.id], None, end)))
+            }
+            _ => None,
+        };
+        if gaps.is_empty() { world.machines().filter_map(unplanned).collect() } else { gaps }
     }
 
     fn story(&self, influence: Influence, reader: &Request, end: Time) -> Story {
@@ -231,6 +250,7 @@ impl Session {
             Influence::Missed(write, sources, cause) => {
                 (self.lacking(write, &recalled(write), sources, cause.as_ref(), end), None)
             }
+            Influence::Expired(_) => (Vec::new(), None),
             Influence::Source(write) => {
                 let repaired = |(.., event): (Time, NodeId, &NodeEvent)| match event {
                     NodeEvent::ReadRepair { replica, .. } => Some(*replica),
@@ -278,25 +298,24 @@ impl Session {
                         entry.time >= request.started && matches!(entry.action, Action::Skip(_))
                     }),
                 ),
-                _ => (Reason::Forgot, self.loss(replica, request.started, until)),
+                _ => (Reason::Forgot, self.loss(replica, cause, request.started, until)),
             };
             Some(Gap { replica, reason, culprit, hint: None })
         };
         replicas.iter().copied().filter_map(gap).collect()
     }
 
-    /// The first thing between two moments that can have cost a replica some data.
-    fn loss(&self, replica: NodeId, from: Time, to: Time) -> Option<Culprit> {
+    /// What cost a replica some data between two moments.
+    fn loss(&self, replica: NodeId, cause: Option<&Cause>, from: Time, to: Time) -> Option<Culprit> {
+        let is_unlogged = matches!(cause, Some(Cause::UnsyncedLog(..) | Cause::NoCommitLog(_)));
         let costs = |action: &Action| match action {
-            Action::Halt(_, nodes) => nodes.contains(&replica),
+            Action::Halt(how, nodes) => is_unlogged && *how != Halt::Stop && nodes.contains(&replica),
             Action::Admin(node, admin) => *node == replica && matches!(admin, Admin::Scrub(_) | Admin::Cleanup(_)),
             Action::Add(new) => new.join.replace == Some(replica),
             _ => false,
         };
-        self.log()
-            .iter()
-            .find(|entry| (from..=to).contains(&entry.time) && costs(&entry.action))
-            .map(|entry| self.culprit(entry))
+        let first = self.log().iter().find(|entry| (from..=to).contains(&entry.time) && costs(&entry.action));
+        first.map(|entry| self.culprit(entry))
     }
 
     /// The action that set the clock wrong which stamped a write, if one did.
@@ -306,12 +325,4 @@ impl Session {
         let right = self.recall(time, time, &|_| false).0.now().wall;
         self.wrong_clock(coordinator, client, Span(stamp.saturating_sub(right.0)), time)
     }
-}
-
-/// Whether the client failed to reach a coordinator, or to hear back from one.
-fn is_about_reach(request: &Request) -> bool {
-    let error = request.outcome().and_then(|(_, outcome)| outcome.result.as_ref().err());
-    error.is_some_and(|error| {
-        matches!(error.kind, ErrorKind::NoHostAvailable | ErrorKind::OperationTimedOut | ErrorKind::ConnectionShutdown)
-    })
 }

@@ -1,5 +1,6 @@
 //! The card that explains a result.
 
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::controls::{Act, Render, chip, icons, text};
@@ -8,8 +9,16 @@ use crate::view::words::stamp;
 use crate::view::{Holding, Holdings, Intent, Link, Reasoning, Why};
 
 fn link(link: &Link, act: &Act) -> Html {
+    let time = link.time;
+    let onclick = act.0.reform(move |event: MouseEvent| {
+        // On a narrow page the stage is far above.
+        let app = event.target_dyn_into::<Element>().and_then(|target| target.closest(".full").ok()?);
+        let stage = app.and_then(|app| app.query_selector(".theatre").ok()?);
+        stage.filter(|stage| stage.get_bounding_client_rect().bottom() < 0.0).inspect(|stage| stage.scroll_into_view());
+        Intent::Revisit(time)
+    });
     html! {
-        <button class="moment" title={t!("Go to this moment")} onclick={act.on(Intent::Revisit(link.time))}>
+        <button class="moment" title={t!("Go to this moment")} {onclick}>
             { text("time", "", &link.clock) }
             if !link.quote.is_empty() { { text("code", "", &link.quote) } }
         </button>

@@ -70,7 +70,10 @@ fn rule(loser: &Entry, winner: Option<&Entry>) -> String {
 /// The partition that went wrong, if one did.
 fn troubled(explanation: &Explanation) -> Option<&DecoratedKey> {
     explanation.stories.first().map(|story| {
-        let (Influence::Source(write) | Influence::Missed(write, ..) | Influence::Beaten(write, _)) = &story.influence;
+        let (Influence::Source(write)
+        | Influence::Expired(write)
+        | Influence::Missed(write, ..)
+        | Influence::Beaten(write, _)) = &story.influence;
         &write.mutation.update.key
     })
 }
@@ -107,6 +110,7 @@ impl Holdings {
                 Some((_, true)) => t!("sent a digest"),
                 None if plan.contacted.contains(&node) => t!("did not answer"),
                 None if plan.live.contains(&node) => t!("not asked"),
+                None if plan.ignores(node, &explanation.world) => t!("in another datacenter"),
                 None => t!("believed down"),
             };
             let entries = held.map(|held| held.into_iter().take(MAX_ENTRIES).collect());

@@ -55,6 +55,8 @@ pub struct Keeper {
     revision: u32,
     saved: u64,
     refused: bool,
+    /// The address has changed, so this entry of the tab's history is no longer that of the run on screen.
+    moved_on: bool,
 }
 
 fn key(slot: u8) -> String {
@@ -106,7 +108,9 @@ impl Keeper {
         let stored = self.storage.set(&key(slot), &format!("-- kept {run} {saved} {statements} {source}\n{recording}"));
         if stored {
             self.own = Some(Label { slot, run, saved, statements, from_link: self.from_link });
-            self.storage.set_own_run(run);
+            if !self.moved_on {
+                self.storage.set_own_run(run);
+            }
         }
         stored
     }
@@ -120,8 +124,15 @@ impl Keeper {
 impl Player {
     /// Makes this the app's player.
     pub fn keep_in(&mut self, storage: Rc<dyn Storage>) {
-        self.keeper =
-            Some(Keeper { storage, own: None, from_link: false, revision: self.revision, saved: 0, refused: false });
+        self.keeper = Some(Keeper {
+            storage,
+            own: None,
+            from_link: false,
+            revision: self.revision,
+            saved: 0,
+            refused: false,
+            moved_on: false,
+        });
     }
 
     /// Opens what an address stands for: the run that this tab had there, a link's run, or on `arrival` the last run.
@@ -133,9 +144,11 @@ impl Player {
             return;
         }
         self.alert = None;
+        self.keeper.iter_mut().for_each(|keeper| keeper.moved_on = true);
         let is_link = own.is_none() && link::recording_in(fragment).is_some_and(|text| self.open_run(text));
         let last = labels.into_iter().find(|label| !label.from_link).filter(|_| arrival && !is_link);
         let restored = own.or(last).filter(|label| self.restore(label.slot));
+        self.keeper.iter_mut().for_each(|keeper| keeper.moved_on = false);
         if let Some(keeper) = self.keeper.as_mut().filter(|_| is_link || restored.is_some()) {
             keeper.own = own.and(restored);
             keeper.from_link = is_link || restored.is_some_and(|label| label.from_link);

@@ -8,7 +8,7 @@ use super::course::Desk;
 use super::dialog::Dialog;
 use super::figure::NodeBar;
 use super::inspector::Inspector;
-use super::intent::{Menu, MenuId, Tab};
+use super::intent::{Control, Intent, Menu, MenuId, Tab};
 use super::layout::Seat;
 use super::letter::Letter;
 use super::mishap::group;
@@ -187,6 +187,10 @@ impl Player {
                     text: t!("{text} ({waiting} more to join in turn.)", text = news.text, waiting),
                     ..news.clone()
                 },
+            },
+            (None, Some(trace)) if !self.playing && trace.outcome().is_none() => Caption {
+                offer: Some(Control::new(t!("Let it go on"), Intent::Play(true))),
+                ..Caption::of_request(trace)
             },
             (None, Some(trace)) => Caption::of_request(trace),
             (None, None) => self.figure_caption(views).unwrap_or_else(|| {

@@ -22,7 +22,27 @@ pub(super) enum Past {
 pub(super) struct Pasts {
     /// Latest last.
     undo: Vec<Past>,
-    redo: Vec<Run>,
+    redo: Vec<Future>,
+}
+
+/// A run that was undone. Those undone one after another are the same run, cut back to different marks.
+#[derive(Debug)]
+struct Future {
+    run: Rc<Run>,
+    cut: Option<(Mark, u32)>,
+    /// Where undoing it led, if that was to a mark.
+    undone: Option<(Mark, u32)>,
+}
+
+impl Run {
+    fn cut_back(&mut self, (mark, exchanges): (Mark, u32)) {
+        self.session.cut_back(mark);
+        self.session.take_facts();
+        self.chronicle.fork(Time(mark.time.0 - 1));
+        self.narrated = mark.actions;
+        self.walkthrough.cut_back(mark.actions);
+        Rc::make_mut(&mut self.transcript).exchanges.retain(|exchange| exchange.number < exchanges);
+    }
 }
 
 impl Pasts {
@@ -63,29 +83,26 @@ impl Player {
 
     pub(super) fn undo(&mut self) {
         let Some(past) = self.pasts.undo.pop() else { return };
-        if self.pasts.redo.len() == MAX_RUNS {
-            self.pasts.redo.remove(0);
-        }
-        self.pasts.redo.push(self.run.clone());
+        let undone = if let Past::Mark(mark, exchanges) = past { Some((mark, exchanges)) } else { None };
+        let (run, cut) = match self.pasts.redo.last().filter(|_| undone.is_some()) {
+            Some(Future { run, undone: cut @ Some(_), .. }) => (run.clone(), *cut),
+            _ => (Rc::new(self.run.clone()), None),
+        };
+        self.pasts.redo.push(Future { run, cut, undone });
         match past {
             Past::Run(run) => self.run = *run,
-            Past::Mark(mark, exchanges) => {
-                self.run.session.cut_back(mark);
-                self.run.session.take_facts();
-                self.run.chronicle.fork(Time(mark.time.0 - 1));
-                self.run.narrated = mark.actions;
-                self.run.walkthrough.cut_back(mark.actions);
-                Rc::make_mut(&mut self.run.transcript).exchanges.retain(|exchange| exchange.number < exchanges);
-            }
+            Past::Mark(mark, exchanges) => self.run.cut_back((mark, exchanges)),
         }
         self.switch_run();
     }
 
     pub(super) fn redo(&mut self) {
-        if let Some(run) = self.pasts.redo.pop() {
-            self.pasts.push(Past::Run(Box::new(std::mem::replace(&mut self.run, run))));
-            self.switch_run();
-        }
+        let Some(Future { run, cut, undone }) = self.pasts.redo.pop() else { return };
+        let left = std::mem::replace(&mut self.run, Rc::unwrap_or_clone(run));
+        cut.into_iter().for_each(|cut| self.run.cut_back(cut));
+        self.pasts
+            .push(undone.map_or_else(|| Past::Run(Box::new(left)), |(mark, exchanges)| Past::Mark(mark, exchanges)));
+        self.switch_run();
     }
 
     fn switch_run(&mut self) {

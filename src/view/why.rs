@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::contents::key_text;
+use super::contents::{entries, key_text};
 use super::holdings::Holdings;
 use super::intent::{Control, Intent};
 use super::player::Player;
 use super::words::{self, Tone, clipped, clock, duration, nodes};
 use crate::check::{Influence, Write};
-use crate::model::{Consistency, ErrorKind, NodeId, Span, Ticket, Time};
+use crate::model::{Consistency, ErrorKind, NodeId, Second, Span, Ticket, Time, WriteType};
 use crate::node::{NodeEvent, PaxosStep, ReplicaPlan};
 use crate::session::{Change, Culprit, Explanation, Gap, Hint, Moment, Reason, Story};
-use crate::sim::{Event, Outcome, Product};
+use crate::sim::{Event, Outcome, Party, Product, World};
 
 /// A scan asks range after range, and the first few stand for the rest.
 const MAX_STEPS: usize = 16;
@@ -69,6 +69,16 @@ impl Writer<'_> {
         self.culprits.extend(culprit.filter(|culprit| !self.culprits.contains(culprit)).cloned());
     }
 
+    /// Whether the replicas gave more rows than the result has, as under a filter or an aggregate.
+    fn is_sifted(&self) -> bool {
+        let request = &self.explanation.request;
+        let live = request.events().map(|(.., event)| match event {
+            NodeEvent::Resolved { command, response, .. } => response.live_rows(command.now) as usize,
+            _ => 0,
+        });
+        !matches!(request.outcome(), Some((_, Outcome { result: Ok(Product::Rows(rows)), .. })) if rows.rows.len() >= live.sum())
+    }
+
     fn gaps(&mut self, gaps: &[Gap]) {
         let is_alike = |a: &Gap, b: &Gap| (a.reason, &a.culprit, &a.hint) == (b.reason, &b.culprit, &b.hint);
         for (index, gap) in gaps.iter().enumerate() {
@@ -103,8 +113,12 @@ impl Writer<'_> {
                     );
                     self.cite(text, Tone::Warning, write);
                 }
+                None if self.is_sifted() => {
+                    self.cite(t!("The rows that were read hold this write."), Tone::Plain, write)
+                }
                 None => self.cite(t!("The result shows this write."), Tone::Plain, write),
             },
+            Influence::Expired(write) => self.cite(t!("The TTL of this write had run out."), Tone::Warning, write),
             Influence::Missed(write, sources, _) => {
                 let nodes = nodes(sources);
                 let text = match write.error {
@@ -125,7 +139,11 @@ impl Writer<'_> {
     fn contest(&mut self, loser: &Write, winner: &Write, clock: Option<&Culprit>) {
         let stamp = |write: &Write| write.mutation.update.timestamp_range().map_or(0, |(_, newest)| newest.0);
         let behind = Span(stamp(winner).saturating_sub(stamp(loser)));
-        self.cite(t!("This write was accepted, and had no effect."), Tone::Bad, loser);
+        let text = match lost_places(loser, winner, &self.explanation.world) {
+            Some(cells) => t!("This write was accepted, but had no effect on {cells}.", cells),
+            None => t!("This write was accepted, and had no effect.").into(),
+        };
+        self.cite(text, Tone::Bad, loser);
         let text = match behind {
             Span::ZERO => t!("It lost to an earlier write with the same timestamp. A tombstone wins a tie, then a TTL, then the greater value.").into(),
             _ => t!("It lost to an earlier write whose timestamp is greater by {time}.", time = duration(behind)),
@@ -142,6 +160,10 @@ impl Writer<'_> {
         for fact in &request.facts {
             let (text, tone) = match &fact.event {
                 Event::Node(node, event) => match event {
+                    NodeEvent::Writing { plan, .. } if plan.live.is_empty() => (
+                        t!("{node} believed every replica down: {nodes}.", node, nodes = nodes(&plan.natural)),
+                        Tone::Warning,
+                    ),
                     NodeEvent::Writing { mutation, plan } => {
                         let key = world
                             .schema()
@@ -189,6 +211,15 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+/// The cells in which one write gave way to another, unless that is all of them.
+fn lost_places(loser: &Write, winner: &Write, world: &World) -> Option<String> {
+    let (table, mut both) = (world.schema().table_by_id(loser.mutation.table)?, loser.mutation.update.clone());
+    both.merge(winner.mutation.update.clone());
+    let [own, left] = [&loser.mutation.update, &both].map(|partition| entries(table, partition, 100, Second(0)));
+    let lost: Vec<&str> = own.iter().filter(|entry| !left.contains(entry)).map(|entry| &*entry.place).collect();
+    (!lost.is_empty() && lost.len() < own.len()).then(|| clipped(&lost.join(", "), 80))
 }
 
 fn gap_text(reason: Reason, nodes: &str) -> String {
@@ -240,10 +271,30 @@ fn aside(node: NodeId, event: &NodeEvent) -> Option<String> {
 
 /// The first sentence, unless the writes behind the result speak for themselves.
 fn verdict(explanation: &Explanation, outcome: &Outcome) -> Option<String> {
-    let has_plan = explanation.request.plans().next().is_some();
+    let request = &explanation.request;
+    let has = |test: fn(&NodeEvent) -> bool| request.events().any(|(.., event)| test(event));
+    let has_plan = request.plans().next().is_some();
+    let asks_peers = request
+        .facts
+        .iter()
+        .any(|fact| matches!(fact.event, Event::Sent(hop) if hop.from != Party::Client && hop.to != Party::Client));
     Some(match &outcome.result {
         Err(error) => match error.kind {
-            ErrorKind::Unavailable(short) => t!(
+            ErrorKind::Unavailable(short) if short.consistency == Consistency::EachQuorum => t!(
+ "EACH_QUORUM needs a quorum in every datacenter. In one that is {required}, and the coordinator believed in only {got}.",
+ required = short.required, got = short.got
+),
+ErrorKind::WriteTimeout(_, WriteType::Cas) if !has(|event| matches!(event, NodeEvent::Paxos { step: PaxosStep::Propose, .. })) => {
+ t!("Paxos ran out of time before this write was proposed, so it cannot take effect. The client cannot know that.").into()
+}
+ErrorKind::WriteTimeout(_, WriteType::Cas) => {
+ t!("Paxos ran out of time after this write was proposed. If a replica accepted it, a later round may still commit it.").into()
+}
+ErrorKind::WriteTimeout(_, WriteType::BatchLog) => {
+ t!("The batch log was not stored in time, so none of the writes was sent. A copy that was stored will be replayed.").into()
+}
+ErrorKind::Truncate => t!("TRUNCATE needs every node of the ring, and not all answered.").into(),
+ErrorKind::Unavailable(short) => t!(
                 "{level} needs {required} replicas, and the coordinator believed in only {got}. Nothing was read or written.",
                 level = short.consistency,
                 required = short.required,
@@ -269,7 +320,11 @@ fn verdict(explanation: &Explanation, outcome: &Outcome) -> Option<String> {
             _ => t!("It was refused before any replica was asked: {reason}", reason = clipped(&error.message, 240)),
         },
         Ok(_) if !explanation.stories.is_empty() => return None,
-        Ok(_) if !has_plan => t!("The coordinator answered this by itself, and asked no replica.").into(),
+        Ok(_) if !has_plan && asks_peers => t!("This is for every node, not for some replicas. The coordinator told all that it believed up.").into(),
+Ok(Product::Nothing) if has_plan && !has(|event| matches!(event, NodeEvent::Applied(_))) => {
+ t!("No replica took this write. At ANY it succeeds all the same.").into()
+}
+Ok(_) if !has_plan => t!("The coordinator answered this by itself, and asked no replica.").into(),
         Ok(Product::Rows(_)) if explanation.partial => {
             t!("Any write behind this result is older than the history that is kept.").into()
         }
@@ -333,7 +388,8 @@ impl Player {
         let (line, plan) = (journal.iter().rposition(|line| line.ticket == ticket), explanation.request.plans().next());
         if let (Some((_, level)), Some(line), Some((.., plan))) = (level, line, plan) {
             offers.extend(
-                (level != plan.consistency).then(|| suppose(t!("At {level}", level), line, Change::Consistency(level))),
+                (level != plan.consistency && !plan.consistency.is_serial())
+                    .then(|| suppose(t!("At {level}", level), line, Change::Consistency(level))),
             );
         }
         offers

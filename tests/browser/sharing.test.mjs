@@ -121,6 +121,14 @@ test("the run outlives a reload, a link, a damaged link and a second tab", async
     assert.deepEqual(await cities(guest), ["first"]);
   }
 
+  // Pasted into a tab that has a run of its own.
+  await put(first, "first");
+  await first.goto(address);
+  await reload(first);
+  assert.deepEqual(await cities(first), ["for the link"]);
+  await first.goBack();
+  await reload(first);
+
   await put(await visit(guest), "second tab");
   await reload(first);
   assert.deepEqual(await cities(first), ["first"]);

@@ -2,7 +2,7 @@
 
 use ringside::model::Consistency;
 use ringside::session::{Change, Moment};
-use ringside::view::{Comparison, Dialog, Intent, Player, Views, Why};
+use ringside::view::{Comparison, Dialog, Intent, Player, Reasoning, Views, Why};
 
 /// The same incident is played with each of these.
 struct Names {
@@ -245,4 +245,81 @@ fn a_write_missed_for_other_reasons() {
         let comparison = case.suppose("poweroff", 0, Change::Insert("nodetool -h all flush".into()));
         case.assert_changes(&comparison, &[["no rows", "$0"]]);
     });
+}
+
+/// The sentences about a script's last statement, each with the statement that it links to.
+fn reasons_for_last(script: &str) -> (String, Why) {
+    let mut player = Player::new(script, 1, true);
+    let ticket = player.work(&mut || true).unwrap().last().unwrap().ticket;
+    player.apply(Intent::Why(Some(ticket)));
+    let why = Why::clone(&player.page(&Views::parse("full").unwrap()).why.unwrap());
+    let line =
+        |reason: &Reasoning| format!("{} [{}]\n", reason.text, reason.link.as_ref().map_or("", |link| &link.quote));
+    (why.reasons.iter().map(line).collect(), why)
+}
+
+#[test]
+fn nothing_is_said_that_did_not_happen() {
+    const PUT: &str = "INSERT INTO t (k, v) VALUES (1, 'a')";
+    const GET: &str = "SELECT v FROM t WHERE k = 1;";
+    // A story, what must be said of it, and what must not.
+    let cases = [
+        (format!("crash n2\nslow n1 200ms\nrun 40s\n{GET}"), "believed n2 down, and sent nothing there. [crash n2]", "slow"),
+        (format!("partition n3\nslow n1 5ms\n{PUT};"), "never reached n3. [partition n3]", "slow"),
+        (format!("skew client +30s\n{PUT};\nskew client 0s\nUPDATE t SET v = 'b', w = 'c' WHERE k = 1;"), "no effect on v.", "no effect."),
+        ("TRUNCATE t;".into(), "for every node", "by itself"),
+        ("stop n3\nTRUNCATE t;".into(), "believed n3 down, and sent nothing there. [stop n3]", "refused"),
+        (format!("{PUT};\nSELECT * FROM t WHERE v = 'z' ALLOW FILTERING;"), "rows that were read", "result shows"),
+        (format!("{PUT};\nCONSISTENCY ONE\nvia n2\npartition n1\nUPDATE t SET w = 'b' WHERE k = 1;\nvia n1\n{GET}"), "shows this write", "stale"),
+        (format!("{PUT} USING TTL 5;\nrun 10s\n{GET}"), "TTL of this write had run out. [INSERT", "No write"),
+        (format!("{PUT} USING TTL 5;\nskip 11d\n{GET}"), "TTL of this write had run out. [INSERT", "No write"),
+        (format!("crash n2 n3\n{PUT} IF NOT EXISTS;"), "before this write was proposed", "not undone"),
+        (format!("crash n2 n3\nBEGIN BATCH {PUT}; DELETE FROM t WHERE k = 2; APPLY BATCH;"), "[crash n2 n3]", "not undone"),
+        ("CONSISTENCY ANY\nadd tokens=0\nvia n4\nstop n1 n2 n3\nINSERT INTO lone.t (k) VALUES (1);".into(), "No replica took", "As many"),
+        (
+            "lose MUTATION_RSP\nUPDATE n SET c = c + 1 WHERE k = 1;\nheal\nUPDATE n SET c = c + 1 WHERE k = 1;\nSELECT c FROM n WHERE k = 1;".into(),
+            "ended in WriteTimeout. A failed write is never rolled back.",
+            "stale",
+        ),
+        (
+            format!("{PUT};\nstop n1\nstart n1\ncorrupt n1 t\nnodetool -h n1 scrub\nCONSISTENCY ONE\n{GET}"),
+            "was lost there. [nodetool -h n1 scrub]",
+            "stop n1",
+        ),
+    ];
+    let schema = "CREATE KEYSPACE lone WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1};
+        CREATE TABLE lone.t (k int PRIMARY KEY);
+        CREATE KEYSPACE k WITH replication = {'class': 'NetworkTopologyStrategy', 'replication_factor': 3};\nUSE k;
+        CREATE TABLE t (k int PRIMARY KEY, v text, w text);\nCREATE TABLE n (k int PRIMARY KEY, c counter);\nvia n1\nCONSISTENCY ALL";
+    let wrong = cases.iter().filter_map(|(story, said, unsaid)| {
+        let (reasons, _) = reasons_for_last(&format!("{schema}\n{story}"));
+        (!reasons.contains(said) || reasons.contains(unsaid)).then(|| format!("{story}\n{reasons}"))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+
+    let (reasons, why) =
+        reasons_for_last(&format!("cluster dc=east\ncluster dc=west\n{schema}\nCONSISTENCY LOCAL_QUORUM\n{GET}"));
+    let parts: Vec<_> = why.holdings.unwrap().replicas.iter().map(|replica| replica.part).collect();
+    assert!(
+        !reasons.contains("down") && parts.iter().filter(|part| **part == "in another datacenter").count() == 3,
+        "{parts:?}"
+    );
+}
+
+#[test]
+fn every_step_that_was_undone_can_be_redone() {
+    let mut player = Player::new("", 1, true);
+    player.work(&mut || true);
+    let mut digests = vec![player.world().digest()];
+    for number in 0..20 {
+        player.begin(&format!("INSERT INTO users (login) VALUES ('u{number}');"));
+        player.work(&mut || true);
+        digests.push(player.world().digest());
+    }
+    let there_and_back =
+        (0..20).rev().map(|step| (Intent::Undo, step)).chain((1..=20).map(|step| (Intent::Redo, step)));
+    for (intent, step) in there_and_back.clone().chain(there_and_back) {
+        player.apply(intent);
+        assert_eq!(player.world().digest(), digests[step], "{step}");
+    }
 }

@@ -203,6 +203,10 @@ impl Reading {
                 if step.script.is_some() || step.setup.is_some() {
                     (player.trace, player.news) = (None, None);
                 }
+                // An error left from the step before would make a challenge look failed already.
+                if step.goal.is_some() {
+                    Rc::make_mut(&mut player.run.transcript).exchanges.clear();
+                }
                 self.describe(0, player);
                 self.phase = if step.script.is_some() { Phase::Ready } else { Phase::Done };
                 (player.playing, player.why) = (step.goal.is_some() || self.pointer.live, None);
