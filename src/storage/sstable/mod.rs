@@ -1,6 +1,7 @@
 //! SSTables: immutable files of partitions in token order.
 
 mod chunks;
+mod forgery;
 mod lz4;
 mod statistics;
 mod writer;
