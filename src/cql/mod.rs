@@ -120,6 +120,13 @@ impl Statement {
         matches!(self.body, Body::Schema(..))
     }
 
+    /// The keyspace whose options it sets, and whether it creates that.
+    pub fn keyspace_defined(&self) -> Option<(&str, bool)> {
+        let Body::Schema(path, _, change) = &self.body else { return None };
+        let creates = matches!(**change, syntax::SchemaChange::CreateKeyspace(_));
+        (creates || matches!(**change, syntax::SchemaChange::AlterKeyspace(_))).then_some((&path.name, creates))
+    }
+
     /// cqlsh prints the errors of DESCRIBE bare.
     pub fn is_describe(&self) -> bool {
         matches!(self.body, Body::Describe(_))

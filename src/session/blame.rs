@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Entry, Session};
+use crate::cql;
 use crate::model::{NodeId, Span, Time};
 use crate::node::{Admin, Verb};
 use crate::sim::Action;
@@ -142,7 +143,9 @@ impl Session {
     /// The latest change, since a moment, to which nodes are replicas.
     pub(super) fn reshuffle(&self, since: Time, time: Time) -> Option<Culprit> {
         let reshuffles = |entry: &Entry| match &entry.action {
-            Action::Cql { text, .. } => is_about_keyspace("alter", text),
+            Action::Cql { text, .. } => {
+                cql::parse(text).is_ok_and(|statement| matches!(statement.keyspace_defined(), Some((_, false))))
+            }
             Action::Admin(_, admin) => matches!(
                 admin,
                 Admin::Decommission { .. } | Admin::RemoveNode(_) | Admin::Assassinate(_) | Admin::Move(_)
@@ -151,10 +154,4 @@ impl Session {
         };
         self.latest(time, &|entry| entry.time >= since && reshuffles(entry))
     }
-}
-
-/// Whether a statement begins with this verb and `KEYSPACE`.
-pub(super) fn is_about_keyspace(verb: &str, text: &str) -> bool {
-    let mut words = text.split_whitespace();
-    [verb, "keyspace"].iter().all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted)))
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::blame::is_about_keyspace;
 use super::recording::{Digest, Recorded, Recording};
 use super::{JobId, Output, Session};
 use crate::check::Report;
+use crate::cql;
 use crate::model::{Consistency, Time};
 use crate::shell::{Record, Script, Statement};
 
@@ -32,6 +32,10 @@ pub struct Moment {
     pub time: Time,
 }
 
+fn defines(statement: &Statement, keyspace: (&str, bool)) -> bool {
+    cql::parse(&statement.text).is_ok_and(|parsed| parsed.keyspace_defined() == Some(keyspace))
+}
+
 impl Change {
     fn script(&self) -> String {
         match self {
@@ -45,14 +49,11 @@ impl Change {
 
     /// Whether a later statement would undo it, and so must go.
     fn overrules(&self, statement: &Statement) -> bool {
-        let mentions =
-            |words: &[&str]| words.iter().any(|word| statement.text.to_lowercase().contains(&word.to_lowercase()));
+        let mentions = |words: &[&str]| words.iter().any(|word| statement.text.to_ascii_lowercase().contains(word));
         match (self, statement.command) {
             (Change::Consistency(_), Some("consistency")) => true,
             (Change::Hints(_), Some("nodetool" | "config")) => mentions(&["ablehandoff", "hinted_handoff_enabled"]),
-            (Change::Replication(keyspace, _), None) => {
-                is_about_keyspace("alter", &statement.text) && mentions(&[keyspace])
-            }
+            (Change::Replication(keyspace, _), None) => defines(statement, (keyspace, false)),
             _ => false,
         }
     }
@@ -61,10 +62,7 @@ impl Change {
     fn is_reset_by(&self, statement: &Statement) -> bool {
         match self {
             Change::Consistency(_) => matches!(statement.command, Some("client" | "cqlsh")),
-            Change::Replication(keyspace, _) => {
-                is_about_keyspace("create", &statement.text)
-                    && statement.text.to_lowercase().contains(&keyspace.to_lowercase())
-            }
+            Change::Replication(keyspace, _) => defines(statement, (keyspace, true)),
             _ => false,
         }
     }
@@ -197,5 +195,21 @@ impl WhatIf {
     pub fn outcomes(&self) -> impl Iterator<Item = (&Statement, [Option<&Told>; 2])> {
         let statements = self.original.statements.iter().skip(self.first).map(|one| &one.statement);
         statements.map(|statement| (statement, self.sides.each_ref().map(|side| side.told.get(&statement.line))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_replication_overrules_only_its_own_keyspace() {
+        let alter = |name| format!("ALTER {name} WITH durable_writes = true;");
+        let [own, longer, synonym] = ["KEYSPACE shop", "KEYSPACE shop2", "SCHEMA IF EXISTS \"shop\""].map(alter);
+        let mut session = Session::new(1);
+        session.exec(&[own, longer.clone(), synonym].join("\n"));
+        let change = Change::Replication("shop".into(), "heal".into());
+        let changed = session.recording().changed(Moment { statement: 0, time: Time(0) }, &change);
+        assert!(changed.statements.iter().map(|one| &*one.statement.text).eq(["heal", &longer]));
     }
 }
