@@ -1,4 +1,4 @@
 // Prints the capabilities with which wasm-bindgen-test starts Chromium.
-import { chromiumFlags, chromiumPath } from "../tests/browser/chromium.mjs";
+import { browserPath, chromiumFlags } from "../tests/browser/launch.mjs";
 
-console.log(JSON.stringify({ "goog:chromeOptions": { binary: chromiumPath(), args: chromiumFlags } }));
+console.log(JSON.stringify({ "goog:chromeOptions": { binary: browserPath("CHROMIUM"), args: chromiumFlags } }));

@@ -1,12 +1,11 @@
-// Serves the built site and a host page on two loopback origins, and opens them in Chromium.
+// Serves the built site and a host page on two loopback origins, and opens them in a browser.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname } from "node:path";
 import { gzipSync } from "node:zlib";
-import { chromium } from "playwright-core";
-import { chromiumFlags, chromiumPath } from "./chromium.mjs";
+import { launch } from "./launch.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {import("../../static/ringside.js").RingsideCluster} Cluster */
@@ -50,7 +49,7 @@ export async function start(folder = site) {
     response.end(`<!doctype html><html lang="en"><title>Host</title><script src="${address}ringside.js"></script>${hostBody}`);
   });
 
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: chromiumFlags });
+  const browser = await launch();
 
   /**
    * A blank page in a fresh profile, and the errors that it logs.
