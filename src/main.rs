@@ -12,7 +12,7 @@ use std::rc::Rc;
 use clap::{Parser, value_parser};
 use ringside::session::{Lane, Output, Session, Trial};
 use ringside::shell::LocalFiles;
-use runner::{Check, read};
+use runner::{Check, printable, read};
 
 /// Events between printings, so that a long script shows its results as they come.
 const BUDGET: u64 = 10_000;
@@ -46,19 +46,15 @@ enum Command {
 }
 
 fn print(output: &Output, json: bool, out: &mut impl Write) -> io::Result<()> {
-    match output {
-        Output::Finished(_, record) if json => {
-            serde_json::to_writer(&mut *out, record)?;
-            writeln!(out)
-        }
+    let text = match output {
+        Output::Finished(_, record) if json => &serde_json::to_string(record)?,
         Output::Started(_, statement, prompt, _) if !json => {
-            writeln!(out, "{prompt}{}", statement.text.replace('\n', "\n   ... "))
+            &format!("{prompt}{}", statement.text.replace('\n', "\n   ... "))
         }
-        Output::Finished(_, record) if !record.text.is_empty() => {
-            writeln!(out, "{}", record.text.trim_end_matches('\n'))
-        }
-        _ => Ok(()),
-    }
+        Output::Finished(_, record) if !record.text.is_empty() => record.text.trim_end_matches('\n'),
+        _ => return Ok(()),
+    };
+    writeln!(out, "{}", printable(text))
 }
 
 /// Tells whether the script ran clean.

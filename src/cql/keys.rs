@@ -116,16 +116,25 @@ pub fn cell_text(table: &Table, cell: &Cell) -> (String, Option<String>, String)
     let Some(column) = table.columns.iter().chain(dropped).find(|column| column.id == cell.column) else {
         return (format!("column {}", cell.column.0), None, value::display(&Type::Blob, &cell.value));
     };
+    let (path, ty) = cell_parts(column, cell, &value::display);
+    let ty = ty.filter(|_| !matches!(cell.state, CellState::Deleted(_)));
+    (column.name.to_string(), path, ty.map(|ty| value::display(ty, &read::cell_value(cell))).unwrap_or_default())
+}
+
+/// The element or field that a cell stands for, if it is one, and the type of its value. A set's cells have no value.
+pub fn cell_parts<'c>(
+    column: &'c Column,
+    cell: &Cell,
+    print: &dyn Fn(&Type, &Bytes) -> String,
+) -> (Option<String>, Option<&'c Type>) {
     let path = &cell.path.values;
-    let (path, ty) = match &column.ty {
-        Type::List(element) => (Some(value::display(&Type::Timeuuid, path)), Some(&**element)),
-        Type::Set(element) => (Some(value::display(element, path)), None),
-        Type::Map(key, value) => (Some(value::display(key, path)), Some(&**value)),
+    match &column.ty {
+        Type::List(element) => (Some(print(&Type::Timeuuid, path)), Some(element)),
+        Type::Set(element) => (Some(print(element, path)), None),
+        Type::Map(key, value) => (Some(print(key, path)), Some(value)),
         Type::User(user) => {
             user.fields.get(value::integer(path) as usize).map(|(name, ty)| (name.to_string(), ty)).unzip()
         }
         simple => (None, Some(simple)),
-    };
-    let ty = ty.filter(|_| !matches!(cell.state, CellState::Deleted(_)));
-    (column.name.to_string(), path, ty.map(|ty| value::display(ty, &read::cell_value(cell))).unwrap_or_default())
+    }
 }

@@ -6,6 +6,7 @@
 
 mod expr;
 mod keys;
+mod limits;
 mod read;
 mod restrictions;
 mod rows;
@@ -22,15 +23,16 @@ use std::rc::Rc;
 use uuid::Uuid;
 
 use crate::model::{
-    Bytes, Consistency, Error, Location, NodeId, Random, Result, Schema, Table, Timestamp, Token, arrange,
+    Bytes, Consistency, Error, ErrorKind, Location, NodeId, Random, Result, Schema, Table, Timestamp, Token, arrange,
     sorted_indices,
 };
 use crate::ring::Partitioner;
 use syntax::{Body, Path};
 
-pub use keys::{cell_text, clustering_text, key_text, partition_key, query_text, routing};
+pub use keys::{cell_parts, cell_text, clustering_text, key_text, partition_key, query_text, routing};
+pub use limits::Limit;
 pub use read::Select;
-pub use rows::{ColumnSpec, Rows, grid};
+pub use rows::{ColumnSpec, Rows};
 pub use syntax::{
     HASH_NOTE, Quoted, Role, RoleVerb, Statement, StringLiteral, conceal_passwords, curly_length, is_keyword, parse,
 };
@@ -41,8 +43,8 @@ pub use write::{Conditional, Write};
 pub const RELEASE_VERSION: &str = "5.0.9";
 pub const CQL_VERSION: &str = "3.4.7";
 
-/// Columns are found by a linear search, so a table's width has a limit.
-const MAX_COLUMNS: usize = 2_000;
+/// Twenty years.
+const MAX_TTL: u32 = 630_720_000;
 
 /// What a coordinator knows when a statement arrives.
 pub struct Env<'a> {
@@ -126,11 +128,6 @@ impl Statement {
         let creates = matches!(**change, syntax::SchemaChange::CreateKeyspace(_));
         (creates || matches!(**change, syntax::SchemaChange::AlterKeyspace(_))).then_some((&path.name, creates))
     }
-
-    /// cqlsh prints the errors of DESCRIBE bare.
-    pub fn is_describe(&self) -> bool {
-        matches!(self.body, Body::Describe(_))
-    }
 }
 
 impl<'a> Env<'a> {
@@ -200,8 +197,13 @@ fn distinct(items: Vec<Bytes>) -> Vec<Bytes> {
 /// Out of line, because there are hundreds of messages and each is rare.
 #[cold]
 #[inline(never)]
-fn error(kind: crate::model::ErrorKind, message: std::fmt::Arguments) -> Error {
+fn error(kind: ErrorKind, message: std::fmt::Arguments) -> Error {
     Error::new(kind, message.to_string())
+}
+
+/// Puts Cassandra's words in place of an error's own, unless it names a limit.
+fn reworded(error: Error, message: impl FnOnce(&str) -> Error) -> Error {
+    if error.kind == ErrorKind::LimitExceeded { error } else { message(&error.message) }
 }
 
 macro_rules! invalid {

@@ -1,9 +1,6 @@
-//! Result sets, and cqlsh's table.
+//! Result sets.
 
-use std::iter::repeat_n;
 use std::rc::Rc;
-
-use unicode_width::UnicodeWidthStr;
 
 use super::value::display;
 use crate::model::{Bytes, Type};
@@ -52,30 +49,4 @@ impl Rows {
     pub fn names(&self) -> Vec<String> {
         self.columns.iter().map(|column| display(&Type::Text, &Bytes::from(&*column.name))).collect()
     }
-}
-
-/// Appends cqlsh's table: the heading, the rule and the rows, each ending in a newline.
-pub fn grid(names: &[String], rows: &[Vec<Option<String>>], out: &mut String) {
-    let mut widths: Vec<usize> = names.iter().map(|name| name.width()).collect();
-    for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-        widths[column] = cell.as_deref().unwrap_or("null").width().max(widths[column]);
-    }
-    let separator = |column: usize| if column == 0 { " " } else { " | " };
-    for (column, name) in names.iter().enumerate() {
-        out.extend([separator(column), name]);
-        out.extend(repeat_n(' ', if column + 1 < names.len() { widths[column] - name.width() } else { 0 }));
-    }
-    for (column, width) in widths.iter().enumerate() {
-        out.push(if column == 0 { '\n' } else { '+' });
-        out.extend(repeat_n('-', width + 2));
-    }
-    for row in rows {
-        out.push('\n');
-        for (column, cell) in row.iter().map(|cell| cell.as_deref().unwrap_or("null")).enumerate() {
-            out.push_str(separator(column));
-            out.extend(repeat_n(' ', widths[column] - cell.width()));
-            out.push_str(cell);
-        }
-    }
-    out.push('\n');
 }

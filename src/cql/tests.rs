@@ -216,25 +216,6 @@ fn pasted_text_runs_and_says_what_cassandra_would_refuse() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused() {
-    let mut database = Database::new(&[
-        "CREATE TABLE t (a int, b int, c int, v decimal, PRIMARY KEY ((a, b, c)))",
-        "CREATE TYPE t0 (x int)",
-    ]);
-    let many = (0..100).map(|number| number.to_string()).collect::<Vec<_>>().join(",");
-    let doubling = (1..12).map(|level| format!("CREATE TYPE t{level} (x frozen<t{0}>, y frozen<t{0}>)", level - 1));
-    let refusals = [
-        database.run(&format!("SELECT {}a FROM t", "(".repeat(100_000))),
-        database.run(&format!("SELECT a{} FROM t", "+a".repeat(100_000))),
-        database.run(&format!("CREATE TABLE u (k {})", "list<".repeat(100_000))),
-        database.run(&format!("SELECT * FROM t WHERE a IN ({many}) AND b IN ({many}) AND c IN ({many})")),
-        database.run("INSERT INTO t (a, b, c, v) VALUES (1, 1, 1, (decimal)1e999999999 + (decimal)1)"),
-        doubling.map(|statement| database.run(&statement)).find(Result::is_err).unwrap(),
-    ];
-    refusals.into_iter().for_each(|refusal| assert_eq!(refusal.unwrap_err().kind, ErrorKind::LimitExceeded));
-}
-
-#[test]
 fn keys_read_and_print_as_nodetool_spells_them() {
     let database = Database::new(&["CREATE TABLE t (a text, b int, PRIMARY KEY ((a, b)))"]);
     let table = database.schema.table("ks", "t").unwrap();

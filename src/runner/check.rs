@@ -11,7 +11,7 @@ use ringside::shell::{LocalFiles, Script};
 use ringside::view::{Options, check_lesson};
 
 use super::html::{Embed, Excerpt, Page};
-use super::{markdown, read};
+use super::{markdown, printable, read};
 
 /// The names of the lessons that come with the site.
 const LESSONS: &str = include_str!("../../static/lessons/order.txt");
@@ -39,7 +39,7 @@ type Verdict = Option<Vec<String>>;
 type Source = (PathBuf, Excerpt);
 
 fn complaint(file: &Path, line: usize, text: &str) -> String {
-    format!("{}:{line}: {text}", file.display())
+    printable(&format!("{}:{line}: {text}", file.display()))
 }
 
 impl Check {
@@ -63,7 +63,7 @@ impl Check {
     /// Chooses by the kind of file.
     fn file(&self, file: &Path) -> io::Result<Verdict> {
         let text = read(file)?;
-        let document = || text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let document = || text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Ok(match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("md" | "markdown") if Lesson::is_lesson(&text) => Some(match Lesson::parse(&text) {
                 Ok(lesson) => self.lesson(file, &Rc::new(lesson), 1),

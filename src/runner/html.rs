@@ -161,9 +161,6 @@ impl Reader {
 fn block(script: Excerpt, after: usize) -> Option<Block> {
     let rest = script.text.trim_start().lines().next()?.strip_prefix(RUN)?;
     let target = rest.split_whitespace().next().map(String::from);
-    (rest.is_empty() || rest.starts_with(char::is_whitespace)).then_some(Block {
-        target,
-        after,
-        script: script.clone(),
-    })
+    let is_marked = rest.is_empty() || rest.starts_with(char::is_whitespace);
+    is_marked.then_some(Block { target, after, script })
 }

@@ -48,7 +48,7 @@ struct Html<'a> {
 
 impl Html<'_> {
     fn put(&mut self, range: Range<usize>, text: &str) {
-        let skipped = &self.source[self.done..range.start];
+        let skipped = self.source.get(self.done..range.start).unwrap_or_default();
         // The marks of a quotation, or an indent, lie between the lines of HTML or code.
         let is_script = self.in_embed && skipped.contains(char::is_alphanumeric);
         self.text.extend(skipped.chars().filter(|&c| is_script || c == '\n'));

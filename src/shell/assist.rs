@@ -1,6 +1,6 @@
 //! Completion and highlighting for a console.
 
-use super::script::{COMMANDS, CQL_VERBS, TOOLS, among, comment_length, first_word, quoted_length};
+use super::scan::{COMMANDS, CQL_VERBS, TOOLS, among, comment_length, first_word, line_length, quoted_length};
 use super::{Script, Shell, cqlsh, nodetool};
 use crate::cql::{Quoted, is_keyword};
 use crate::model::{Consistency, Table, Type, sorted_set};
@@ -8,8 +8,8 @@ use crate::node::{Config, Verb};
 use crate::sim::World;
 
 const CLAUSES: &str = "FROM WHERE AND IN INTO VALUES SET USING TTL TIMESTAMP IF NOT EXISTS LIMIT ORDER GROUP BY ASC \
-    DESC ALLOW \
-    FILTERING PRIMARY KEY WITH CLUSTERING STATIC BATCH APPLY UNLOGGED DISTINCT JSON CONTAINS PER PARTITION WRITETIME TOKEN";
+    DESC ALLOW FILTERING PRIMARY KEY WITH CLUSTERING STATIC BATCH APPLY UNLOGGED DISTINCT JSON CONTAINS PER PARTITION \
+    WRITETIME TOKEN";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -25,11 +25,15 @@ pub fn highlight(text: &str) -> Vec<(Style, &str)> {
     let mut runs: Vec<(Style, &str)> = Vec::new();
     // The first word of the statement under way, in lower case if it is known.
     let mut opening: Option<&str> = None;
-    let mut rest = text;
+    // `later` is the length of what follows the present line.
+    let (mut rest, mut later) = (text, text.len());
     while let Some(c) = rest.chars().next() {
         let (word, by_line) =
             (first_word(rest), opening.is_some_and(|word| word != "peek" && COMMANDS.contains(&word)));
-        let line = if by_line { rest.lines().next().unwrap_or_default() } else { rest };
+        if rest.len() <= later {
+            later = rest.len() - line_length(rest);
+        }
+        let line = if by_line { &rest[..rest.len() - later] } else { rest };
         let is_option = c == '-' && opening.is_some_and(|word| TOOLS.contains(&word));
         let (style, length) = if let Some(length) = comment_length(rest).filter(|_| !is_option) {
             (Style::Comment, length)

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use super::faults::signed_span;
-use super::words::{Setting, Words, datacenter};
+use super::faults::{checked_skew, signed_span};
+use super::words::{Setting, Words, datacenter, keyspace};
 use super::{Shell, Step};
 use crate::model::{Consistency, Credentials, Error, NodeId, Result, Span};
 use crate::sim::{Action, Product, RetryPolicy, Settings, World};
 
 const MAX_CLIENTS: usize = 1000;
-const KEYS: &str = "contact, user, password, via, dc, keyspace, consistency, serial, retry, idempotent, timeout, connect_timeout, timestamps, token_aware, page_size, skew";
+const KEYS: &str = "contact, user, password, via, dc, keyspace, consistency, serial, retry, idempotent, timeout, \
+    connect_timeout, timestamps, token_aware, page_size, skew";
 
 /// Sets one of a client's settings.
 pub(super) fn configure(settings: &mut Settings, option: &Setting, world: &World) -> Result<()> {
@@ -25,13 +26,7 @@ pub(super) fn configure(settings: &mut Settings, option: &Setting, world: &World
             settings.datacenter =
                 Some(option.read("the name of one of the datacenters", |name| datacenter(name, world))?)
         }
-        "keyspace" => {
-            let keyspace = world
-                .schema()
-                .keyspace(option.value)
-                .ok_or_else(|| Error::invalid(format!("Keyspace '{}' does not exist", option.value)))?;
-            settings.keyspace = Some(keyspace.name.clone());
-        }
+        "keyspace" => settings.keyspace = Some(keyspace(option.value, world)?),
         "consistency" => settings.consistency = option.read("a consistency level", Consistency::parse)?,
         "serial" => {
             settings.serial_consistency = option
@@ -53,7 +48,7 @@ pub(super) fn configure(settings: &mut Settings, option: &Setting, world: &World
         }
         "token_aware" => settings.token_aware = option.boolean()?,
         "page_size" => settings.page_size = Some(option.number(0, 1_000_000_u32)?).filter(|size| *size > 0),
-        "skew" => settings.skew = option.read("a time such as -30s or +5s", signed_span)?,
+        "skew" => settings.skew = checked_skew(option.read("a time such as -30s or +5s", signed_span)?)?,
         key => return Err(Error::usage(format!("A client has no setting '{key}'. It has: {KEYS}."))),
     }
     Ok(())

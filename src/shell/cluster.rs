@@ -2,7 +2,7 @@
 
 use super::words::{Setting, Words, unquoted};
 use super::{Statement, Step, expect};
-use crate::model::{Error, NodeId, Result, Span, Token, sort};
+use crate::model::{Error, NodeId, Result, Span, Token, sorted_set};
 use crate::node::Config;
 use crate::ring::Partitioner;
 use crate::sim::{Action, Blueprint, Group, MAX_NODES, NewNode, World};
@@ -27,7 +27,10 @@ pub fn declare(statement: &Statement, blueprint: &mut Blueprint) -> Result<()> {
             let mut nodes = Vec::new();
             if words.keyword("on") {
                 for name in words.rest().split([',', ' ']).filter(|name| !name.is_empty()) {
-                    nodes.extend(draft.nodes_named(name)?);
+                    nodes = sorted_set([nodes, draft.nodes_named(name)?].concat());
+                }
+                if nodes.is_empty() {
+                    return Err(words.misuse("Expected a node, a datacenter or a rack."));
                 }
             }
             match key {
@@ -83,9 +86,7 @@ fn place(node: &mut NewNode, option: &Setting, partitioner: Partitioner) -> Resu
             let parse = |list: &str| {
                 list.split(',').map(|token| partitioner.parse_token(token)).collect::<Option<Vec<Token>>>()
             };
-            node.join.tokens = option.read("tokens within the partitioner's range", parse)?;
-            sort(&mut node.join.tokens);
-            node.join.tokens.dedup();
+            node.join.tokens = sorted_set(option.read("tokens within the partitioner's range", parse)?);
             if node.join.tokens.len() > Config::MAX_TOKENS as usize {
                 return Err(Error::limit(format!("A node has at most {} tokens.", Config::MAX_TOKENS)));
             }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Step;
 use super::words::{Words, datacenter, named_table};
-use crate::model::{NodeId, Result, Span};
+use crate::model::{Error, NodeId, Result, Span};
 use crate::node::{Admin, Verb};
 use crate::sim::{Action, Cut, Halt, LossRule, NodeSet, Settings, World};
 
@@ -55,12 +55,16 @@ pub(super) fn interpret(command: &str, words: &mut Words, settings: &Settings, w
 }
 
 pub(super) fn signed_span(word: &str) -> Option<Span> {
-    let span = Span::parse(word.strip_prefix(['+', '-']).unwrap_or(word)).filter(|span| *span <= MAX_SKEW)?;
+    let span = Span::parse(word.strip_prefix(['+', '-']).unwrap_or(word))?;
     Some(if word.starts_with('-') { span * -1 } else { span })
 }
 
+pub(super) fn checked_skew(skew: Span) -> Result<Span> {
+    if skew.0.abs() > MAX_SKEW.0 { Err(Error::limit("A clock is wrong by at most 10 years.")) } else { Ok(skew) }
+}
+
 fn skew(words: &mut Words) -> Result<Span> {
-    words.require("a time such as -30s or +5s, of at most ten years", signed_span)
+    checked_skew(words.require("a time such as -30s or +5s", signed_span)?)
 }
 
 /// The groups of nodes between separators, which need no spaces round them.

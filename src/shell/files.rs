@@ -4,6 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::{fmt, io};
 
+use crate::model::{Error, ErrorKind};
+
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+
 /// Files are outside the simulation: rewinding does not unwrite one.
 pub trait Files {
     fn read(&self, name: &str) -> io::Result<Rc<str>>;
@@ -14,6 +18,24 @@ impl fmt::Debug for dyn Files {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("Files")
     }
+}
+
+/// `what` says which file could not be read.
+pub(super) fn failure(what: &str, error: &io::Error) -> Error {
+    let kind = if error.kind() == io::ErrorKind::FileTooLarge { ErrorKind::LimitExceeded } else { ErrorKind::Usage };
+    Error::new(kind, format!("{what}: {error}"))
+}
+
+/// The whole of a file or a stream, which must be UTF-8.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn read_text(source: impl io::Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if io::Read::read_to_end(&mut source.take(MAX_FILE_BYTES as u64 + 1), &mut bytes)? > MAX_FILE_BYTES {
+        let message = format!("A file may have at most {} MiB.", MAX_FILE_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    String::from_utf8(bytes)
+        .map_err(|error| io::Error::other(format!("This is not UTF-8 text ({error}). Save it as UTF-8.")))
 }
 
 /// The files of the machine that the runner is on.
@@ -31,7 +53,7 @@ impl LocalFiles {
 #[cfg(not(target_arch = "wasm32"))]
 impl Files for LocalFiles {
     fn read(&self, name: &str) -> io::Result<Rc<str>> {
-        std::fs::read_to_string(Self::path(name)).map(Rc::from)
+        read_text(std::fs::File::open(Self::path(name))?).map(Rc::from)
     }
 
     fn write(&self, name: &str, text: &str) -> io::Result<()> {

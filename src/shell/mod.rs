@@ -12,7 +12,9 @@ mod expect;
 mod faults;
 mod files;
 mod nodetool;
+mod passwords;
 mod record;
+mod scan;
 mod script;
 mod sstabledump;
 mod steps;
@@ -26,9 +28,9 @@ use std::rc::Rc;
 pub use assist::{Completion, Style, highlight};
 pub use cluster::{declare, is_declaration};
 pub use expect::measure;
-#[cfg(not(target_arch = "wasm32"))]
-pub use files::LocalFiles;
 pub use files::{Files, MemoryFiles};
+#[cfg(not(target_arch = "wasm32"))]
+pub use files::{LocalFiles, read_text};
 pub use record::{Failure, Record};
 pub use script::{Script, Statement, is_unfinished};
 pub use steps::{ScriptStep, split_steps};
@@ -59,17 +61,6 @@ pub enum Step {
 impl From<Action> for Step {
     fn from(action: Action) -> Step {
         Step::Act(vec![action], None)
-    }
-}
-
-impl Statement {
-    /// Its text as it may be kept or passed on: without a password.
-    pub fn public_text(&self, seed: u64) -> Rc<str> {
-        match crate::cql::conceal_passwords(&self.text, seed) {
-            Ok(None) => cqlsh::without_password(self, seed),
-            Ok(Some(concealed)) => concealed.into(),
-            Err(_) => "-- A mistyped statement, left out because it may hold a password.".into(),
-        }
     }
 }
 

@@ -5,26 +5,15 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::cql;
+use super::scan::{
+    COMMANDS, CQL_VERBS, Ending, Extent, TOOLS, after_word, among, comment_length, first_word, input_length, is_blank,
+    is_open_comment, line_breaks, line_length, measure, prompt_length, shell_prefix_length,
+};
+use crate::cql::Limit;
+use crate::model::Result;
 use crate::node::Verb;
 
-/// The words that begin a command. Anything else is CQL.
-#[rustfmt::skip]
-pub(super) const COMMANDS: &[&str] = &[
-    "add", "check", "client", "cluster", "config", "corrupt", "crash", "cut", "expect", "fill", "freeze", "heal", "latency", "lose", "node", "partition", "peek", "poweroff", "run", "settle", "skew", "skip", "slow", "start", "stop",
-    "traffic", "until", "via", "wait",
-    "cqlsh", "nodetool", "sstabledump",
-    "capture", "clear", "cls", "consistency", "copy", "exit", "expand", "help", "history", "login", "paging", "quit",
-    "serial", "show", "source", "tracing",
-];
-
-pub(super) const TOOLS: [&str; 3] = ["cqlsh", "nodetool", "sstabledump"];
-
-#[rustfmt::skip]
-pub(super) const CQL_VERBS: [&str; 15] = [
-    "select", "insert", "update", "delete", "begin", "use", "create", "alter", "drop", "truncate", "describe", "desc",
-    "grant", "revoke", "list",
-];
+const NESTING: Limit = Limit("SOURCE and cqlsh -e may nest", 8, "deep");
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statement {
@@ -35,8 +24,8 @@ pub struct Statement {
     pub command: Option<&'static str>,
     /// It was followed by `&`.
     pub background: bool,
-    /// The files that SOURCE went through to reach it, its own last.
-    pub sources: Vec<Rc<str>>,
+    /// The files that SOURCE went through to reach it, its own last. `None` is a `cqlsh -e`.
+    pub(super) sources: Vec<Option<Rc<str>>>,
     /// A `#` comment stood beside it, the first in its script.
     pub(super) hash_comment: bool,
     /// The text ran out before the statement's end.
@@ -49,23 +38,13 @@ pub struct Script {
     text: Rc<str>,
     position: usize,
     line: u32,
-    pub(super) sources: Vec<Rc<str>>,
+    /// Where the line of the last statement ends. It is found once for all the statements on that line.
+    line_end: usize,
+    sources: Vec<Option<Rc<str>>>,
     /// Its statements come before the rest of this one's.
     included: Option<Box<Script>>,
     /// `Some` from the first `#` comment on, and true once a statement has carried the news.
     hash_reported: Option<bool>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Ending {
-    Semicolon,
-    Line,
-    /// As a line, but `--` begins an option.
-    ToolLine,
-    /// As a line, unless its clauses plainly go on.
-    Copy,
-    /// A word that is neither CQL nor a command. It must not swallow the statements after it.
-    Mistyped,
 }
 
 impl Statement {
@@ -73,6 +52,12 @@ impl Statement {
     pub fn verbatim(text: Rc<str>, line: u32, background: bool) -> Statement {
         let command = command_of(&text).0;
         Statement { line, text, command, background, sources: Vec::new(), hash_comment: false, unfinished: false }
+    }
+
+    /// The script that it brings in: a file's, or one that it holds itself.
+    pub(super) fn nested(&self, text: &str, file: Option<&str>) -> Result<Script> {
+        NESTING.check(self.sources.len() + 1)?;
+        Ok(Script { sources: self.sources.iter().cloned().chain([file.map(Rc::from)]).collect(), ..Script::new(text) })
     }
 
     /// Whether its text, among other lines of a file, gives this statement again, whatever line ends the file gets.
@@ -89,11 +74,10 @@ impl Statement {
 
 /// The command that a text begins with, or else its CQL verb.
 fn command_of(text: &str) -> (Option<&'static str>, Option<&'static str>) {
-    let word = first_word(text);
-
-    let identity = || among(&["add"], word).filter(|_| word_after(text, 1).eq_ignore_ascii_case("identity"));
+    let (word, second) = (first_word(text), || first_word(after_word(text)));
+    let identity = || among(&["add"], word).filter(|_| second().eq_ignore_ascii_case("identity"));
     match among(&CQL_VERBS, word).or_else(identity) {
-        Some("drop") if Verb::parse(word_after(text, 1)).is_some() => (Some("drop"), None),
+        Some("drop") if Verb::parse(second()).is_some() => (Some("drop"), None),
         None => (among(COMMANDS, word).or(["?", "@"].into_iter().find(|sign| text.starts_with(sign))), None),
         verb => (None, verb),
     }
@@ -115,169 +99,17 @@ pub(super) fn comments(text: &str) -> Vec<Range<usize>> {
     }
 }
 
-/// The length of the comment that `text` starts with, if it does.
-pub(super) fn comment_length(text: &str) -> Option<usize> {
-    match text.as_bytes() {
-        [b'/', b'*', ..] => Some(text[2..].find("*/").map_or(text.len(), |end| end + 4)),
-        [b'-', b'-', ..] | [b'/', b'/', ..] | [b'#', ..] => Some(line_length(text)),
-        _ => None,
-    }
-}
-
-/// The length of the quoted run that `text` starts with, if it does. An unclosed one takes all the text.
-pub(super) fn quoted_length(text: &str) -> Option<usize> {
-    let closed_by = |quote: &str| text[quote.len()..].find(quote).map(|end| end + 2 * quote.len());
-    let length = match text.chars().next()? {
-        '\'' | '"' => closed_by(&text[..1]),
-        '$' if text.starts_with("$$") => closed_by("$$"),
-        '‘' | '’' | '“' | '”' => cql::curly_length(text),
-        _ => return None,
-    };
-    Some(length.unwrap_or(text.len()))
-}
-
-fn line_length(text: &str) -> usize {
-    text.find(['\n', '\r']).unwrap_or(text.len())
-}
-
-pub(super) fn first_word(text: &str) -> &str {
-    &text[..text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()]
-}
-
-/// The word that follows `count` others.
-fn word_after(text: &str, count: usize) -> &str {
-    text.split_whitespace().nth(count).map_or("", first_word)
-}
-
-pub(super) fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
-    words.iter().copied().find(|known| known.eq_ignore_ascii_case(word))
-}
-
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
-}
-
-/// The length of a leading `cqlsh>`, `cqlsh:demo>` or `cassandra@cqlsh>`.
-fn prompt_length(text: &str) -> Option<usize> {
-    let length = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_@:".contains(byte)).count();
-    let prompt = text[length..].starts_with('>').then(|| &text[..length])?;
-    (prompt.rsplit('@').next()?.split(':').next() == Some("cqlsh")).then_some(length + 1)
-}
-
-/// The length of a shell's `$ ` or `me@host:~$ `, of `sudo `, or of the directories before a tool's name.
-fn shell_prefix_length(text: &str) -> Option<usize> {
-    let path = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_./~$-".contains(byte)).count();
-    let directories =
-        text[..path].rfind('/').map(|slash| slash + 1).filter(|start| TOOLS.contains(&&text[*start..path]));
-    let word = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_./~$-@:#".contains(byte)).count();
-    let is_prefix =
-        matches!(&text[..word], "$" | "sudo") || (text[..word].contains('@') && text[..word].ends_with(['$', '#']));
-    directories.or((is_prefix && text[word..].starts_with(' ')).then_some(word + 1))
-}
-
-/// Where a statement ends, and the `...` prompts within it.
-#[derive(Default)]
-struct Extent {
-    length: usize,
-    unfinished: bool,
-    prompts: Vec<Range<usize>>,
-}
-
-impl Ending {
-    /// Whether the statement in `before` ends at the line break that `after` starts with.
-    fn stops_between(self, before: &str, after: &str) -> bool {
-        let next = after.trim_start_matches(is_blank);
-        let word = first_word(next.trim_start_matches(['.', ' ']));
-        match self {
-            _ if prompt_length(next).is_some() => true,
-            Ending::Semicolon => false,
-            Ending::Line | Ending::ToolLine => true,
-            Ending::Copy if is_open(before) => false,
-            Ending::Copy => {
-                !next.starts_with('(')
-                    && !next.starts_with(')')
-                    && among(&["from", "to", "with", "and"], word).is_none()
-            }
-            Ending::Mistyped => among(COMMANDS, word).or(among(&CQL_VERBS, word)).is_some(),
-        }
-    }
-}
-
-/// Whether a COPY so far ends in a word or sign that something must follow.
-fn is_open(text: &str) -> bool {
-    let last = text.trim_end().rsplit(char::is_whitespace).next().unwrap_or_default();
-    last.ends_with(['(', ',', '=']) || among(&["from", "to", "with", "and"], last).is_some()
-}
-
-fn measure(text: &str, ending: Ending) -> Extent {
-    let one_line = matches!(ending, Ending::Line | Ending::ToolLine | Ending::Mistyped);
-    // The statement of a `fill` comes after its numbers.
-    let cql = if first_word(text).eq_ignore_ascii_case("fill") { word_after(text, 2) } else { first_word(text) };
-    let (mut extent, mut in_batch) = (Extent::default(), cql.eq_ignore_ascii_case("begin"));
-    while let Some(c) = text[extent.length..].chars().next() {
-        let (before, rest) = text.split_at(extent.length);
-        extent.length += match c {
-            ';' if !in_batch => return Extent { length: extent.length + 1, ..extent },
-            '&' if !in_batch && rest[1..].trim_start_matches([' ', '\t']).starts_with([';', '\n', '\r']) => {
-                return extent;
-            }
-            '\n' | '\r' if ending.stops_between(before, rest) => return extent,
-            '\n' | '\r' => {
-                let indent = rest.len() - rest.trim_start_matches(is_blank).len();
-                let prompt =
-                    ["...", "…"].into_iter().find(|prompt| rest[indent..].starts_with(prompt)).map_or(0, str::len);
-                if prompt > 0 {
-                    let line_start = rest[..indent].rfind(['\n', '\r']).unwrap_or(0) + 1;
-                    let space = usize::from(rest[indent + prompt..].starts_with(' '));
-                    extent.prompts.push(before.len() + line_start..before.len() + indent + prompt + space);
-                }
-                indent + prompt
-            }
-            ' ' | ',' | '(' | ')' | '=' | '.' | '0'..='9' => 1,
-            '-' if ending == Ending::ToolLine => 1,
-            '-' | '/' | '#' => match comment_length(rest) {
-                Some(length) if ending == Ending::Semicolon => length,
-                Some(_) if before.ends_with(is_blank) => return extent,
-                _ => 1,
-            },
-            'a'..='z' | 'A'..='Z' => {
-                let word = first_word(rest);
-                let next = || first_word(rest[word.len()..].trim_start_matches(|c| is_blank(c) || c == '.'));
-                in_batch = in_batch && !(word.eq_ignore_ascii_case("apply") && next().eq_ignore_ascii_case("batch"));
-                word.len()
-            }
-            _ => quoted_length(rest).map_or(c.len_utf8(), |n| if one_line { line_length(&rest[..n]) } else { n }),
-        };
-    }
-    Extent { unfinished: ending == Ending::Semicolon || (ending == Ending::Copy && is_open(text)), ..extent }
-}
-
-/// The length of the lines that follow a COPY FROM STDIN, through the `\.` that ends them.
-fn input_length(text: &str) -> Option<usize> {
-    let mut length = 0;
-    text.split_inclusive('\n').find_map(|line| {
-        length += line.len();
-        matches!(line.trim(), "\\." | ".").then_some(length)
-    })
-}
-
-/// A COPY, and the lines of input after it without the one that ends them.
-pub(super) fn split_input(text: &str) -> (&str, &str) {
-    let (command, rest) = text.split_at(measure(text, Ending::Copy).length);
-    let input = rest.split_once('\n').map_or("", |(_, input)| input);
-    (
-        command,
-        if input_length(input).is_some() {
-            input.trim_end().trim_end_matches('.').trim_end_matches('\\')
-        } else {
-            input
-        },
-    )
-}
-
 impl Script {
     pub fn new(text: &str) -> Script {
-        Script { text: text.into(), position: 0, line: 1, sources: Vec::new(), included: None, hash_reported: None }
+        Script {
+            text: text.into(),
+            position: 0,
+            line: 1,
+            line_end: 0,
+            sources: Vec::new(),
+            included: None,
+            hash_reported: None,
+        }
     }
 
     /// What the first statement of a text begins with, up to a space.
@@ -302,7 +134,9 @@ impl Script {
     }
 
     fn advance(&mut self, length: usize) {
-        self.line += self.rest()[..length].bytes().filter(|&byte| byte == b'\n').count() as u32;
+        self.line += line_breaks(&self.rest()[..length]);
+        // Only the whole of a CRLF counts.
+        self.line -= u32::from(self.rest()[..length].ends_with('\r') && self.rest()[length..].starts_with('\n'));
         self.position += length;
     }
 
@@ -311,7 +145,9 @@ impl Script {
             self.advance(self.rest().len() - self.rest().trim_start_matches(|c| is_blank(c) || c == ';').len());
             self.notice_hash();
             let rest = self.rest();
-            let comment = comment_length(rest).inspect(|length| on_comment(self.position..self.position + length));
+            // One that is never closed becomes a statement, so that what it hides is not skipped in silence.
+            let comment = comment_length(rest).filter(|_| !is_open_comment(rest));
+            let comment = comment.inspect(|length| on_comment(self.position..self.position + length));
             let Some(length) = comment.or_else(|| prompt_length(rest)).or_else(|| shell_prefix_length(rest)) else {
                 return;
             };
@@ -327,9 +163,14 @@ impl Script {
 
     fn own_next(&mut self) -> Option<Statement> {
         self.skip_blank(&mut drop);
+        if self.line_end <= self.position {
+            self.line_end = self.position + line_length(self.rest());
+        }
+        let line_end = self.line_end - self.position;
         let (rest, line) = (Some(self.rest()).filter(|rest| !rest.is_empty())?, self.line);
         let (command, verb) = command_of(rest);
         let ending = match command.or(verb) {
+            None if rest.starts_with("/*") => Ending::Semicolon,
             None => Ending::Mistyped,
             Some("copy") => Ending::Copy,
             Some(tool) if TOOLS.contains(&tool) => Ending::ToolLine,
@@ -338,8 +179,8 @@ impl Script {
             Some(_) => Ending::Line,
         };
         let Extent { mut length, mut unfinished, prompts } = match command {
-            Some("@") => Extent { length: line_length(rest), ..Extent::default() },
-            _ => measure(rest, ending),
+            Some("@") => Extent { length: line_end, ..Extent::default() },
+            _ => measure(rest, ending, line_end),
         };
         if ending == Ending::Copy && super::copy::reads_input(&rest[..length]) {
             let input = input_length(&rest[length..]);
@@ -438,6 +279,19 @@ mod tests {
     fn copy_runs_over_lines_and_takes_its_input() {
         let (long, input) = ("COPY t (a,\n b\n)\nFROM 'x;y'\nWITH HEADER = true", "COPY t FROM STDIN;\n1,it's\n\\.");
         assert_eq!(texts(&format!("{long}\n{input}\nheal")), [long, input, "heal"]);
+    }
+
+    #[test]
+    fn every_kind_of_line_end_counts_once() {
+        for end in ["\n", "\r\n", "\r"] {
+            let script = ["-- one", "heal", "COPY t FROM STDIN;", "1", "\\.", "", "USE", "k;", "heal"].join(end);
+            assert_eq!(Script::new(&script).map(|statement| statement.line).collect::<Vec<_>>(), [2, 3, 7, 9]);
+        }
+    }
+
+    #[test]
+    fn a_comment_that_is_never_closed_is_a_statement() {
+        assert_eq!(texts("heal\n/* oops\ncrash n1;\nheal"), ["heal", "/* oops\ncrash n1;\nheal"]);
     }
 
     #[test]

@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::script::{COMMANDS, CQL_VERBS, Script, among};
+use super::Script;
+use super::scan::{COMMANDS, CQL_VERBS, among, is_blank};
+use super::words::LONGEST_NAME;
 use crate::model::{Error, NodeId, Result, Token};
 use crate::node::Config;
 use crate::ring::Partitioner;
@@ -13,7 +15,6 @@ use crate::sim::MAX_NODES;
 
 /// The ring of the largest cluster prints as 9 MB.
 const MAX_BYTES: usize = 16 << 20;
-const LONGEST_NAME: usize = 64;
 const STATES: [&str; 5] = ["Normal", "Joining", "Leaving", "Moving", "Stopped"];
 
 /// A real cluster's nodes, in the order in which they were first listed.
@@ -47,7 +48,12 @@ struct Row<'a> {
 }
 
 fn words(line: &str) -> Vec<&str> {
-    line.split(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')).filter(|w| !w.is_empty()).collect()
+    line.split(is_blank).filter(|word| !word.is_empty()).collect()
+}
+
+/// They may end in LF, CRLF or CR.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 fn is_status_code(word: &str) -> bool {
@@ -198,8 +204,7 @@ impl Topology {
             let word = first.text.split([' ', '\t', '\n', '\r', ';']).next().unwrap_or_default();
             among(COMMANDS, word).or(among(&CQL_VERBS, word)).is_some()
         });
-        !is_script
-            && text.lines().filter(|line| !line.trim_start().starts_with("--")).take(20).map(words).any(is_output)
+        !is_script && lines(text).filter(|line| !line.trim_start().starts_with("--")).take(20).map(words).any(is_output)
     }
 
     pub fn parse(text: &str) -> Result<Topology> {
@@ -207,7 +212,7 @@ impl Topology {
             return Err(Error::limit(format!("Pasted output is at most {} MiB.", MAX_BYTES >> 20)));
         }
         let mut reader = Reader::default();
-        for (index, line) in text.lines().enumerate() {
+        for (index, line) in lines(text).enumerate() {
             let placed = |error: Error| Error::new(error.kind, format!("Line {}: {}", index + 1, error.message));
             reader.line(&words(line)).map_err(placed)?;
         }

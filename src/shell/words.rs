@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
-use super::script::among;
+use super::scan::among;
 use crate::model::{Error, NodeId, Result, Schema, Span, Table, sorted_set};
 use crate::sim::{Settings, World};
 
@@ -57,8 +57,22 @@ pub(super) const USAGE: [(&str, &str); 30] = [
     ),
 ];
 
+/// Of a datacenter, a rack or a workload, in characters.
+pub(super) const LONGEST_NAME: usize = 64;
+
+/// Each opening quote with the one that closes it. Word processors curl them.
+const QUOTES: [(char, char); 4] = [('\'', '\''), ('"', '"'), ('‘', '’'), ('“', '”')];
+
 pub(super) fn unquoted(word: &str) -> &str {
-    ['\'', '"'].into_iter().find_map(|quote| word.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(word)
+    QUOTES.into_iter().find_map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close)).unwrap_or(word)
+}
+
+/// What a word says if it is quoted as in CQL, where a doubled quote stands for itself.
+pub(super) fn string_value(word: &str) -> String {
+    match word.chars().next().filter(|_| unquoted(word) != word) {
+        Some(quote) => unquoted(word).replace(&format!("{quote}{quote}"), &quote.to_string()),
+        None => word.into(),
+    }
 }
 
 /// Part of a comparison's operator.
@@ -94,7 +108,8 @@ impl<'a> Words<'a> {
         let text = self.rest.trim_start();
         let mut quote = None;
         let ends = |c: char| {
-            quote = if quote == Some(c) { None } else { quote.or(matches!(c, '\'' | '"').then_some(c)) };
+            let closer = || QUOTES.iter().find(|(open, _)| *open == c).map(|(_, close)| *close);
+            quote = if quote == Some(c) { None } else { quote.or_else(closer) };
             quote.is_none() && c.is_whitespace()
         };
         let (word, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
@@ -134,6 +149,10 @@ impl<'a> Words<'a> {
     }
 
     pub fn span(&mut self) -> Result<Span> {
+        let has_form = |word: &str| Span::parse(&word.replace(|c: char| c.is_ascii_digit(), "0")).is_some();
+        if self.peek().is_some_and(|word| Span::parse(word).is_none() && has_form(word)) {
+            return Err(Error::limit("A time is at most 100 years."));
+        }
         self.require("a time with its unit, such as 30s", Span::parse)
     }
 
@@ -144,11 +163,13 @@ impl<'a> Words<'a> {
 
     /// One or more nodes, datacenters or racks, or `all`, separated by spaces or commas.
     pub fn nodes(&mut self, world: &World) -> Result<Vec<NodeId>> {
-        let mut nodes = self.require("a node, a datacenter or a rack", |word| named_nodes(word, world))?;
+        let mut nodes = sorted_set(self.require("a node, a datacenter or a rack", |word| named_nodes(word, world))?);
         while let Some(more) = self.take(|word| named_nodes(word, world)) {
-            nodes.extend(more);
+            nodes = sorted_set([nodes, more].concat());
         }
-        let nodes = sorted_set(nodes);
+        if nodes.is_empty() {
+            return Err(self.misuse("Expected a node, a datacenter or a rack."));
+        }
         nodes.iter().try_for_each(|&id| world.require(id).map(drop)).map(|()| nodes)
     }
 
@@ -195,6 +216,9 @@ impl<'a> Setting<'a> {
     }
 
     pub fn name(&self) -> Result<Rc<str>> {
+        if self.value.chars().count() > LONGEST_NAME {
+            return Err(Error::limit(format!("{} has at most {LONGEST_NAME} characters.", self.key)));
+        }
         self.read("a name", |value| (!value.is_empty()).then(|| value.into()))
     }
 
@@ -225,8 +249,18 @@ pub(super) fn named_nodes(word: &str, world: &World) -> Option<Vec<NodeId>> {
         let members: Vec<NodeId> = members.map(|machine| machine.id).collect();
         NodeId::parse(name).map(|id| vec![id]).or((!members.is_empty()).then_some(members))
     };
-    let groups = word.split(',').filter(|name| !name.is_empty()).map(group).collect::<Option<Vec<_>>>()?;
-    Some(groups.concat())
+    let mut nodes = Vec::new();
+    for name in word.split(',').filter(|name| !name.is_empty()) {
+        let mut new = group(name)?;
+        new.retain(|id| !nodes.contains(id));
+        nodes.extend(new);
+    }
+    Some(nodes)
+}
+
+pub(super) fn keyspace(name: &str, world: &World) -> Result<Rc<str>> {
+    let found = world.schema().keyspace(name).map(|keyspace| keyspace.name.clone());
+    found.ok_or_else(|| Error::invalid(format!("Keyspace '{name}' does not exist")))
 }
 
 /// The table that `KEYSPACE.TABLE` or `TABLE` names or, given no name, the only one in reach.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::script::among;
+use super::scan::among;
 use super::words::{Words, named_table};
 use super::{Step, clients};
 use crate::model::{Error, Result};
@@ -69,13 +69,18 @@ pub(super) fn traffic(words: &mut Words, current: &Settings, world: &World) -> R
 pub(super) fn fill(words: &mut Words, settings: &Settings, world: &World) -> Result<Step> {
     let client = settings.name.clone();
     let range = |word: &str| {
-        word.split_once("..")
-            .and_then(|(first, last)| Some(first.parse().ok()?..last.parse::<u32>().ok()?.checked_add(1)?))
+        let (first, last) = word.split_once("..")?;
+        Some((first.parse::<u64>().ok()?, last.parse::<u64>().ok()?))
     };
-    if let Some(numbers) = words.take(range) {
-        if numbers.len() > MAX_ROWS as usize {
+    if let Some((first, last)) = words.take(range) {
+        if first > last {
+            return Err(words.misuse("The numbers must rise."));
+        } else if last - first >= MAX_ROWS.into() {
             return Err(Error::limit(format!("A fill runs at most {MAX_ROWS} statements.")));
+        } else if last >= u32::MAX.into() {
+            return Err(Error::limit(format!("A fill's numbers are at most {}.", u32::MAX - 1)));
         }
+        let numbers = first as u32..last as u32 + 1;
         let template = words.rest();
         if crate::cql::conceal_passwords(template, world.seed()) != Ok(None) {
             return Err(words.misuse("A fill cannot make or change roles."));

@@ -3,11 +3,16 @@
 
 mod console;
 mod copy;
+mod limits;
 mod manual;
 mod nodetool;
 mod recorded;
+mod round_trip;
+mod saved_files;
 mod topology;
 
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::rc::Rc;
 
 use ringside::session::Session;
@@ -52,6 +57,16 @@ impl Terminal {
         };
         self.run(select).rows.as_ref().unwrap().iter().map(line).collect()
     }
+}
+
+/// The runner's exit status, and what it printed on both streams, for a script on its standard input.
+fn runner(arguments: &[&str], input: &[u8]) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ringside"));
+    let mut child =
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 #[track_caller]

@@ -74,7 +74,6 @@ impl Accumulator {
             (Aggregate::Min | Aggregate::Max, _) => return Ok(self.extreme.clone()),
             (Aggregate::Sum, _) | (_, Type::Decimal) => total,
             _ if self.count == 0 => total,
-
             _ => total.combine(b'/', &count, self.working_type(ty))?,
         };
         result.write(ty).map(Some)

@@ -1,6 +1,7 @@
 //! What each function computes.
 
 use super::{Accumulator, Aggregate, Node};
+use crate::cql::limits::Budget;
 use crate::cql::value::{self, Decimal, Duration, Number, Value, compare, integer, pack, parts, temporal};
 use crate::cql::{bail, ensure, error, invalid};
 use crate::model::{Bytes, ErrorKind, Result, Timestamp, Type, mix};
@@ -11,6 +12,7 @@ use crate::ring::Partitioner;
 pub struct Context {
     pub partitioner: Partitioner,
     pub wall: Timestamp,
+    pub budget: Budget,
     seed: u64,
     /// How many ids have been made. Keeps those of one statement distinct and rising.
     issued: u32,
@@ -18,7 +20,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(partitioner: Partitioner, wall: Timestamp, seed: u64) -> Context {
-        Context { partitioner, wall, seed, issued: 0 }
+        Context { partitioner, wall, budget: Budget::default(), seed, issued: 0 }
     }
 
     pub fn of(env: &mut crate::cql::Env) -> Context {
@@ -105,7 +107,7 @@ impl Function {
         let (ty, first) = (&arguments[0].ty, &inputs[0]);
         Ok(Some(match self {
             Self::Field => return Ok(parts(ty, first).into_iter().nth(integer(&inputs[1]) as usize).flatten()),
-            Self::FromJson => return value::from_json(result, &String::from_utf8_lossy(first)),
+            Self::FromJson => return value::from_json(result, &String::from_utf8_lossy(first), &mut context.budget),
             Self::Reinterpret if value::validate(result, first)? => first.clone(),
             Self::Reinterpret => bail!(
                 "In call to function system.blobas{result}, value 0x{} is not a valid binary representation for \
@@ -148,7 +150,7 @@ impl Function {
 
     /// The element of a set or map with a given key, or those between two keys.
     fn select(self, ty: &Type, values: &[Value]) -> Value {
-        let (key, stride) = (value::part_type(ty, 0)?, if matches!(ty.bare(), Type::Set(_)) { 1 } else { 2 });
+        let (key, stride) = (value::part_type(ty, 0)?, value::stride(ty));
         let (low, high) = (&values[1], values.last()?);
         let within = |entry: &&[Value]| {
             compare(key, &entry[0], low).is_ge() && (high.is_none() || compare(key, &entry[0], high).is_le())

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::{Compiler, Function, Node, Op, Receiver, assignable};
+use crate::cql::limits::VALUE_OVERHEAD;
 use crate::cql::syntax::{Expr, Literal};
 use crate::cql::value::{self, Decimal, Number, part_type};
-use crate::cql::{bail, column_index, ensure};
+use crate::cql::{bail, column_index, ensure, invalid, schema};
 use crate::model::{Bytes, Result, Type, UserType};
 
 pub fn field_index(user: &UserType, name: &str) -> Option<usize> {
@@ -104,11 +105,8 @@ impl Compiler<'_> {
 
     /// An expression with the type that its own form gives. Constants have one only if `guess` allows.
     pub(super) fn inferred(&mut self, expr: &Expr, guess: bool) -> Result<Node> {
-        let unknown = || {
-            crate::cql::invalid!(
-                "Cannot infer type for term {expr} in selection clause (try using a cast to force a type)"
-            )
-        };
+        let unknown =
+            || invalid!("Cannot infer type for term {expr} in selection clause (try using a cast to force a type)");
         let items = match expr {
             Expr::Constant(literal, text) if guess => {
                 return self.literal(expr, Some(("", &preferred(*literal, text))));
@@ -131,13 +129,14 @@ impl Compiler<'_> {
             Expr::Map(_) => Type::Map(Rc::new(first(0, 2)?), Rc::new(first(1, 2)?)).frozen(),
             _ => Type::Tuple((0..items.len()).map(|index| first(index, items.len())).collect::<Result<_>>()?),
         };
-        let mut parts = Vec::new();
+        schema::check_type(&ty)?;
+        let (name, mut parts) = (expr.to_string(), Vec::new());
         for (index, (item, node)) in items.iter().zip(typed).enumerate() {
             let part = part_type(&ty, index).unwrap_or(&ty);
             parts.push(match node {
                 Some(node) if node.ty.frozen() == *part => node,
                 Some(_) => return Err(unknown()),
-                None => self.literal(item, Some((&expr.to_string(), part)))?,
+                None => self.literal(item, Some((&name, part)))?,
             });
         }
         Ok(Node::call(Function::Pack, ty, parts))
@@ -168,6 +167,7 @@ impl Compiler<'_> {
             Type::User(user) => user.fields.len(),
             _ => count,
         };
+        self.context.budget.spend(width * VALUE_OVERHEAD)?;
         let mut parts = vec![Node { ty: Type::Blob, op: Op::Value(None) }; width];
         for (position, (slot, item)) in slots.into_iter().enumerate() {
             let Some((slot, part)) = slot.and_then(|slot| Some((slot, part_type(ty, slot)?))) else {

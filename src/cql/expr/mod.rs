@@ -260,8 +260,12 @@ impl Node {
             Op::CellTime(time, index, path) => row.and_then(|row| row.cell_time(*time, *index, path, &self.ty)),
             Op::Aggregate(position) => aggregates[*position].clone(),
             Op::Call(function, arguments) => {
-                let values = arguments.iter().map(|argument| argument.evaluate(context, row, aggregates));
-                let values = values.collect::<Result<_>>()?;
+                let mut values = Vec::with_capacity(arguments.len());
+                for argument in arguments {
+                    let value = argument.evaluate(context, row, aggregates)?;
+                    context.budget.spend(value::length(&value).max(4))?;
+                    values.push(value);
+                }
                 function.apply(arguments, values, &self.ty, context)?
             }
         })

@@ -58,7 +58,6 @@ fn signatures(name: &str) -> Vec<Signature> {
     let each = |inputs: &[Type], result: Type| {
         inputs.iter().map(|input| one(Function::Temporal, std::slice::from_ref(input), result.clone())).collect()
     };
-
     let native = |name: Option<&str>| name.and_then(Type::native).filter(|ty| *ty != Blob);
     match name {
         "uuid" => vec![one(Function::Now, &[], Uuid)],

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::RowView;
 use crate::cql::restrictions::{Contained, Restriction, Test};
-use crate::cql::value::{Value, compare, part_type, parts};
-use crate::cql::{bail, ensure};
+use crate::cql::value::{Value, compare, order, part_type, parts, stride};
+use crate::cql::{bail, ensure, sorted_by};
 use crate::model::{Bytes, ColumnKind, Index, Result, Table, Type};
 
 /// A test of one column.
 #[derive(Clone, Debug)]
 pub struct Predicate {
     pub column: usize,
+    /// The choices of an IN are sorted.
     pub test: Test,
     /// An index that can answer it.
     pub index: Option<Rc<Index>>,
@@ -19,7 +20,7 @@ pub struct Predicate {
 
 /// Whether a collection has a key, a value or an entry.
 pub fn holds(ty: &Type, collection: &Bytes, wanted: &Contained) -> bool {
-    let stride = if matches!(ty.bare(), Type::Map(..)) { 2 } else { 1 };
+    let stride = stride(ty);
     let matches = |entry: &[Value], side: usize, wanted: &Option<Value>| {
         wanted.as_ref().zip(part_type(ty, side)).is_none_or(|(wanted, ty)| compare(ty, &entry[side], wanted).is_eq())
     };
@@ -37,6 +38,10 @@ impl Predicate {
                 bail!("Multi-column slice restrictions cannot be used for filtering.")
             }
             Test::In(_) if width > 1 => bail!("Multicolumn IN filters are not supported"),
+            Test::In(choices) => {
+                let sorted = sorted_by(choices.to_vec(), |choice| order(&table.columns[first].ty, choice));
+                vec![(first, Test::In(sorted.into()))]
+            }
             Test::Eq(values) => (first..).zip(values.iter().map(|value| Test::Eq([value.clone()].into()))).collect(),
             Test::Contains(all) => all.iter().map(|one| (first, Test::Contains(vec![one.clone()]))).collect(),
             test => vec![(first, test.clone())],
@@ -53,7 +58,6 @@ impl Predicate {
                     (key, value) => [key, value].contains(&&Some(None)),
                 },
             };
-
             ensure!(!has_null, "Unsupported null value for column {name}");
             let index = super::index::supporting(table, column, &test).pop().cloned();
             out.push(Predicate { column, test, index });
@@ -75,7 +79,9 @@ impl Predicate {
             return super::index::matches_in_any_case(ty, bytes, &self.test);
         }
         match &self.test {
-            Test::Eq(choices) | Test::In(choices) => choices.iter().any(|choice| compare(ty, &value, choice).is_eq()),
+            Test::Eq(choices) | Test::In(choices) => {
+                choices.binary_search_by(|choice| compare(ty, choice, &value)).is_ok()
+            }
             Test::Contains(all) => all.iter().all(|wanted| holds(ty, bytes, wanted)),
             Test::Slice(bounds) => bounds.iter().zip([false, true]).all(|(bound, upper)| {
                 bound.as_ref().is_none_or(|bound| {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::RowView;
 use super::filter::Predicate;
 use crate::cql::restrictions::{Restriction, Test};
-use crate::cql::value::{Value, key_components, parts};
+use crate::cql::value::{Value, key_components, parts, stride};
 use crate::model::{Bytes, DecoratedKey, Index, IndexTarget, Lookup, Row, Second, Table, Type};
 
 /// One test only: a row whose columns are spread over replicas may pass several tests on none of them.
@@ -79,11 +79,9 @@ pub fn matches_in_any_case(ty: &Type, held: &Bytes, test: &Test) -> bool {
     let same = |held: &Value, wanted: Option<&Value>| wanted.is_none_or(|wanted| folded(held) == folded(wanted));
     match test {
         Test::Eq(wanted) => same(&Some(held.clone()), wanted.first()),
-        Test::Contains(wanted) => {
-            parts(ty, held).chunks(if matches!(ty, Type::Map(..)) { 2 } else { 1 }).any(|entry| {
-                same(&entry[0], wanted[0].key.as_ref()) && same(&entry[entry.len() - 1], wanted[0].value.as_ref())
-            })
-        }
+        Test::Contains(wanted) => parts(ty, held).chunks(stride(ty)).any(|entry| {
+            same(&entry[0], wanted[0].key.as_ref()) && same(&entry[entry.len() - 1], wanted[0].value.as_ref())
+        }),
         _ => false,
     }
 }

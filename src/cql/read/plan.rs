@@ -77,7 +77,7 @@ impl Select {
             grouping,
         };
         let filter = predicates(table, &restrictions, &access)?;
-        let (targets, slices) = extent(table, &restrictions, access.scans, env)?;
+        let (targets, slices) = extent(table, &restrictions, access.scans, &mut compiler.context)?;
         check_paging(&shape, !targets.is_empty(), several_keys, &restrictions, table, env)?;
 
         if !targets.is_empty() {
@@ -109,13 +109,19 @@ fn orderings(query: &Query, table: &Table) -> Result<Vec<(usize, bool)>> {
 }
 
 /// What to read, the first target last. There is no target if no row can match.
-fn extent(table: &Table, restrictions: &Restrictions, scans: bool, env: &Env) -> Result<(Vec<ReadTarget>, Vec<Slice>)> {
+fn extent(
+    table: &Table,
+    restrictions: &Restrictions,
+    scans: bool,
+    context: &mut Context,
+) -> Result<(Vec<ReadTarget>, Vec<Slice>)> {
     let targets: Vec<ReadTarget> = if scans {
-        restrictions.token_range(env.partitioner)?.map(ReadTarget::Range).into_iter().collect()
+        restrictions.token_range(context.partitioner)?.map(ReadTarget::Range).into_iter().collect()
     } else {
-        restrictions.keys(table, env.partitioner)?.into_iter().rev().map(ReadTarget::Key).collect()
+        restrictions.keys(table, context)?.into_iter().rev().map(ReadTarget::Key).collect()
     };
-    let slices = if targets.is_empty() { Vec::new() } else { restrictions.slices(table)? };
+    let slices =
+        if targets.is_empty() { Vec::new() } else { restrictions.slices(table, targets.len(), &mut context.budget)? };
     if slices.is_empty() {
         return Ok((Vec::new(), slices));
     }

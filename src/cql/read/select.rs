@@ -12,7 +12,7 @@ use super::shape::{Demand, Grouping, Output};
 use crate::cql::value::{self, Components};
 use crate::cql::{Env, Rows};
 use crate::model::{
-    Consistency, DecoratedKey, Partition, Position, ReadCommand, ReadResponse, ReadTarget, Result, Row, Slice, Table,
+    Consistency, DecoratedKey, Partition, Position, ReadCommand, ReadResponse, ReadTarget, Result, Row, Slice,
 };
 
 /// The most rows that one read asks for.
@@ -100,10 +100,6 @@ impl Select {
         select.finish_if_read().map(|()| select)
     }
 
-    pub fn table(&self) -> &Rc<Table> {
-        &self.template.table
-    }
-
     /// Whether each live row that is read is a row of the result.
     fn is_one_to_one(&self) -> bool {
         self.filter.is_empty() && matches!(self.output.shape.grouping, Grouping::None)
@@ -141,7 +137,7 @@ impl Select {
     }
 
     fn recheck(&self, candidate: &Partition) -> ReadCommand {
-        let whole = ReadCommand::key(self.table().clone(), candidate.key.clone(), self.template.now);
+        let whole = ReadCommand::key(self.template.table.clone(), candidate.key.clone(), self.template.now);
         match &candidate.rows[..] {
             [] => ReadCommand { slices: Rc::new([]), ..whole },
             rows => {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::RowView;
 use crate::cql::expr::{Accumulator, Aggregate, Context, Node};
+use crate::cql::limits::{self, VALUE_OVERHEAD};
 use crate::cql::value::{self, Components, Order, Value};
 use crate::cql::{ColumnSpec, sorted_by};
 use crate::model::{Bytes, Result, Row, Table};
@@ -51,6 +52,8 @@ pub struct Output {
     /// Result rows begun, in all and in the current partition.
     pub begun: u32,
     begun_in_partition: u32,
+    /// The size of the result, over all its pages.
+    bytes: usize,
     group: Option<Box<Group>>,
 }
 
@@ -64,7 +67,7 @@ pub enum Demand {
 
 impl Output {
     pub fn new(shape: Shape, context: Context) -> Output {
-        Output { shape, context, rows: Vec::new(), begun: 0, begun_in_partition: 0, group: None }
+        Output { shape, context, rows: Vec::new(), begun: 0, begun_in_partition: 0, bytes: 0, group: None }
     }
 
     pub fn start_partition(&mut self) {
@@ -136,14 +139,19 @@ impl Output {
     }
 
     fn emit(&mut self, row: Option<&RowView>, totals: &[Value]) -> Result<()> {
-        let mut values: Vec<Value> = match (&self.shape.outputs, row) {
-            (Some(outputs), _) => {
-                outputs.iter().map(|node| node.evaluate(&mut self.context, row, totals)).collect::<Result<_>>()?
-            }
-            (None, row) => {
-                row.map_or_else(Vec::new, |row| (0..row.table.columns.len()).map(|index| row.value(index)).collect())
-            }
-        };
+        limits::ROWS.check(self.begun as usize)?;
+        let columns = self.shape.json.as_ref().unwrap_or(&self.shape.columns);
+        let mut values = Vec::with_capacity(columns.len());
+        for (index, column) in columns.iter().enumerate() {
+            let value = match &self.shape.outputs {
+                Some(outputs) => outputs[index].evaluate(&mut self.context, row, totals)?,
+                None => row.and_then(|row| row.value(index)),
+            };
+            let name = if self.shape.json.is_some() { column.name.len() } else { 0 };
+            self.bytes += VALUE_OVERHEAD + name + value::length(&value);
+            limits::RESULT.check(self.bytes)?;
+            values.push(value);
+        }
         if let Some(columns) = &self.shape.json {
             let mut members =
                 columns.iter().zip(&values).map(|(column, value)| (&*column.name, value::to_json(&column.ty, value)));

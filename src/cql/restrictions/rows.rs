@@ -3,13 +3,12 @@
 use smallvec::SmallVec;
 
 use super::{Bound, Restriction, Restrictions, Test, column_names};
+use crate::cql::expr::Context;
+use crate::cql::limits::{Budget, COMBINATIONS, VALUE_OVERHEAD};
 use crate::cql::value::{self, Components, Value};
 use crate::cql::{ensure, invalid, sorted_by};
 use crate::model::{Bytes, Column, ColumnKind, DecoratedKey, Error, Result, Slice, Table, Token, TokenRange};
 use crate::ring::Partitioner;
-
-/// IN on several columns multiplies.
-const MAX_COMBINATIONS: usize = 100_000;
 
 pub fn null_in_condition(column: &Column) -> Error {
     invalid!("Invalid null value in condition for column {}", column.name)
@@ -20,7 +19,7 @@ fn present(columns: &[Column], values: &[Value]) -> Result<Components> {
 }
 
 /// Every way to pick one choice from each = and IN.
-fn combinations(table: &Table, restrictions: &[Restriction]) -> Result<SmallVec<[Components; 1]>> {
+fn combinations(table: &Table, restrictions: &[Restriction], budget: &mut Budget) -> Result<SmallVec<[Components; 1]>> {
     let mut all = SmallVec::from_buf([Components::new()]);
     for restriction in restrictions {
         let columns = &table.columns[restriction.columns.clone()];
@@ -31,12 +30,12 @@ fn combinations(table: &Table, restrictions: &[Restriction]) -> Result<SmallVec<
             ensure!(!matches!(restriction.test, Test::Eq(_)), "Invalid null value for column {}", columns[null].name);
             return Err(invalid!("Invalid null value in condition for columns: [{}]", column_names(columns)));
         }
-        if all.len().saturating_mul(values.len() / columns.len()) > MAX_COMBINATIONS {
-            return Err(Error::limit(format!("IN may select at most {MAX_COMBINATIONS} keys")));
-        }
+        COMBINATIONS.check(all.len().saturating_mul(values.len() / columns.len()))?;
         for prefix in std::mem::take(&mut all) {
             for choice in values.chunks(columns.len()) {
-                all.push(prefix.iter().cloned().chain(present(columns, choice)?).collect());
+                let longer: Components = prefix.iter().cloned().chain(present(columns, choice)?).collect();
+                budget.spend(longer.iter().map(|component| VALUE_OVERHEAD + component.len()).sum())?;
+                all.push(longer);
             }
         }
     }
@@ -45,18 +44,17 @@ fn combinations(table: &Table, restrictions: &[Restriction]) -> Result<SmallVec<
 
 impl Restrictions {
     /// The partitions that = and IN name, in the order of their values.
-    pub fn keys(&self, table: &Table, partitioner: Partitioner) -> Result<SmallVec<[DecoratedKey; 1]>> {
-        let mut all = combinations(table, self.of(table, ColumnKind::PartitionKey))?;
+    pub fn keys(&self, table: &Table, context: &mut Context) -> Result<SmallVec<[DecoratedKey; 1]>> {
+        let mut all = combinations(table, self.of(table, ColumnKind::PartitionKey), &mut context.budget)?;
         if all.len() > 1 {
             let order = |key: &Components| value::clustering(table.partition_key(), key).unwrap_or_default().order;
             all = sorted_by(all.into_vec(), order).into();
             all.dedup_by_key(|key| order(key));
         }
-        let range = self.token_bounds(partitioner)?;
+        let range = self.token_bounds(context.partitioner)?;
         let mut keys = SmallVec::new();
         for components in all {
-            let key = partitioner.decorate(value::key_bytes(&components)?);
-
+            let key = context.partitioner.decorate(value::key_bytes(&components)?);
             keys.extend((range.start != range.end && range.contains(key.token)).then_some(key));
         }
         Ok(keys)
@@ -94,12 +92,15 @@ impl Restrictions {
         Ok(range)
     }
 
-    /// The runs of rows that the contiguous clustering restrictions select: sorted, disjoint and none empty.
-    pub fn slices(&self, table: &Table) -> Result<Vec<Slice>> {
+    /// The runs of rows that the contiguous clustering restrictions select: sorted, disjoint and none empty. They
+    /// are for so many `partitions`.
+    pub fn slices(&self, table: &Table, partitions: usize, budget: &mut Budget) -> Result<Vec<Slice>> {
         let usable = &self.of(table, ColumnKind::Clustering)[..self.contiguous(table)];
         let columns = table.clustering();
         let mut slices = Vec::with_capacity(1);
-        for prefix in combinations(table, usable)? {
+        let prefixes = combinations(table, usable, budget)?;
+        COMBINATIONS.check(prefixes.len().saturating_mul(partitions))?;
+        for prefix in prefixes {
             let whole = Slice::prefix(value::clustering(columns, &prefix)?);
             let Some(Test::Slice(bounds)) = usable.last().map(|last| &last.test) else {
                 slices.push(whole);
@@ -114,6 +115,8 @@ impl Restrictions {
                 None => Ok(vec![whole.clone()]),
             };
             let (above, below) = (side(false)?, side(true)?);
+            budget
+                .spend(above.iter().chain(&below).map(|slice| slice.start.order.len() + slice.end.order.len()).sum())?;
             slices.extend(above.iter().flat_map(|above| below.iter().filter_map(|below| above.intersect(below))));
         }
         let mut slices = sorted_by(slices, |slice| slice.start.order.clone());

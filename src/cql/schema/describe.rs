@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::types::depth;
 use super::{described_options, index, index_options, map_literal, replication_map};
 use crate::cql::syntax::{Describe, Quoted, StringLiteral, Topic};
 use crate::cql::{Env, Rows, bail, invalid, joined, sorted_by, system};
@@ -117,18 +118,10 @@ fn columns(names: Vec<&str>) -> String {
 }
 
 fn whole_keyspace(keyspace: &Keyspace, schema: &Schema, internals: bool) -> Vec<String> {
-    // A type is deeper than every type that it uses, so this order runs again.
-    fn depth(ty: &Type) -> u32 {
-        let inner = (0..).map_while(|index| crate::cql::value::part_type(ty, index));
-        let count = if matches!(ty.bare(), Type::Tuple(_) | Type::User(_)) {
-            usize::MAX
-        } else {
-            1 + usize::from(matches!(ty.bare(), Type::Map(..)))
-        };
-        u32::from(matches!(ty.bare(), Type::User(_))) + inner.take(count).map(depth).max().unwrap_or(0)
-    }
     let types: Vec<&Rc<UserType>> = schema.user_types().filter(|user| user.keyspace == keyspace.name).collect();
-    let types = sorted_by(types, |user| depth(&Type::User(Rc::clone(user))).to_be_bytes().into());
+    // A type is deeper than every type that it uses, so this order runs again.
+    let depth = |user: &Rc<UserType>| depth(&Type::User(user.clone()), &|outer, _| matches!(outer, Type::User(_)));
+    let types = sorted_by(types, |user| depth(user).to_be_bytes().into());
     let tables =
         schema.tables().filter(|table| table.keyspace == keyspace.name).flat_map(|table| whole_table(table, internals));
     [create_keyspace(keyspace)]
@@ -174,7 +167,10 @@ fn create_index(table: &Table, index: &Index) -> String {
 fn create_table(table: &Table, internals: bool) -> String {
     let full_name = format!("{}.{}", Quoted(&table.keyspace), Quoted(&table.name));
     let names = |columns: &[Column]| joined(columns.iter().map(|column| Quoted(&column.name).to_string()));
-    let is_gone = |(column, _): &&(Column, _)| internals && table.columns.iter().all(|other| other.name != column.name);
+    // A column that was added again has a higher id.
+    let all = || table.columns.iter().chain(table.dropped_columns.iter().map(|(column, _)| column));
+    let is_gone =
+        |(column, _): &&(Column, _)| internals && all().all(|other| other.name != column.name || other.id <= column.id);
     let dropped = || table.dropped_columns.iter().filter(is_gone);
     let definition = |column: &Column| {
         format!(

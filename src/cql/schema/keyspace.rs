@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Options, Target, check_known, is_file_name, options_of};
 use crate::cql::syntax::Properties;
-use crate::cql::{Env, ensure, error, invalid, joined, misconfigured};
+use crate::cql::{Env, Limit, ensure, error, invalid, joined, misconfigured};
 use crate::model::{Definition, Edit, ErrorKind, Keyspace, Replication, Result};
 
 const PACKAGE: &str = "org.apache.cassandra.locator.";
@@ -85,9 +85,8 @@ fn configured(mut keyspace: Keyspace, properties: &Properties, env: &mut Env) ->
 fn factor(text: &str) -> Result<u16> {
     match text.parse::<i32>() {
         Ok(factor @ ..0) => Err(misconfigured!("Replication factor must be non-negative, found {factor}")),
-        Ok(factor) => {
-            u16::try_from(factor).map_err(|_| crate::model::Error::limit("A replication factor may be at most 65535"))
-        }
+        Ok(factor) => u16::try_from(factor)
+            .map_err(|_| Limit("A replication factor may be", u16::MAX.into(), "replicas").exceeded()),
         Err(_) if text.contains('/') => Err(misconfigured!("Transient replication is not enabled on this node")),
         Err(_) => Err(misconfigured!("For input string: \"{text}\"")),
     }

@@ -12,15 +12,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::syntax::{Path, Properties, Property, SchemaChange, StringLiteral};
-use super::{Env, Plan, error, invalid, joined, system};
-use crate::model::{Definition, Edit, Error, ErrorKind, Result};
+use super::{Env, Plan, error, invalid, joined, limits, system};
+use crate::model::{Definition, Edit, Error, ErrorKind, Result, Schema, Table};
 
 pub use describe::describe;
 pub use index::index_options;
 pub use keyspace::replication_map;
 pub use options::described_options;
 pub use table::define_table;
-pub use types::resolve_type;
+pub use types::{check_type, resolve_type};
 
 pub type Options = BTreeMap<String, String>;
 
@@ -83,10 +83,27 @@ pub fn change(path: &Path, lenient: bool, change: &SchemaChange, env: &mut Env) 
         SchemaChange::CreateIndex(definition) => index::create(target, definition, env),
         SchemaChange::DropIndex => index::drop(target, env),
     }?;
-    Ok(if edits.is_empty() { Plan::Nothing } else { Plan::Schema(Rc::new(env.schema.edited(edits, env.wall))) })
+    if edits.is_empty() {
+        return Ok(Plan::Nothing);
+    }
+    let schema = env.schema.edited(edits, env.wall);
+    // Changes made at once on several nodes can pass a limit together. Such a schema may still shrink.
+    let (before, after) = (sizes(env.schema), sizes(&schema));
+    for (index, limit) in [limits::DEFINITIONS, limits::SCHEMA_COLUMNS].iter().enumerate() {
+        if after[index] > before[index] {
+            limit.check(after[index])?;
+        }
+    }
+    Ok(Plan::Schema(Rc::new(schema)))
 }
 
-fn put_table(table: crate::model::Table) -> Vec<Edit> {
+/// How many definitions and how many columns.
+fn sizes(schema: &Schema) -> [usize; 2] {
+    let definitions = schema.keyspaces().len() + schema.tables().len() + schema.user_types().len();
+    [definitions, schema.tables().map(|table| table.columns.len()).sum()]
+}
+
+fn put_table(table: Table) -> Vec<Edit> {
     vec![Edit::Put(Definition::Table(Rc::new(table)))]
 }
 

@@ -3,7 +3,7 @@
 use super::{Options, check_known, compaction, map_literal, options_of, syntax};
 use crate::cql::syntax::{Properties, Property, StringLiteral};
 use crate::cql::value::Number;
-use crate::cql::{joined, misconfigured};
+use crate::cql::{MAX_TTL, joined, misconfigured};
 use crate::model::{CompactionClass, Result, Span, SpeculativeRetry, Table, TableId, TableParams};
 
 /// Every option in the order of DESCRIBE, with the defaults of those that are only kept.
@@ -33,7 +33,6 @@ const OPTIONS: [(&str, &str); 19] = [
 const REMOVED: [&str; 2] = ["read_repair_chance", "dclocal_read_repair_chance"];
 const COMPRESSORS: &str = "org.apache.cassandra.io.compress.";
 const LEAST_FP_CHANCE: f64 = 6.71e-5;
-const MAX_TTL: u32 = 630_720_000;
 
 /// Each option with its value as CQL.
 pub fn described_options(params: &TableParams) -> impl Iterator<Item = (&'static str, String)> {

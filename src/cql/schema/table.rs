@@ -1,9 +1,10 @@
 //! CREATE and ALTER TABLE.
 
 use super::{Target, is_file_name, options, put_table, resolve_type};
+use crate::cql::limits::COLUMNS;
 use crate::cql::syntax::{Alteration, ColumnDefinition, Quoted, TableDefinition, Text};
-use crate::cql::{Env, MAX_COLUMNS, bail, column_index, ensure, error, invalid, joined, misconfigured};
-use crate::model::{Column, ColumnKind, Edit, Error, ErrorKind, Result, Schema, Table, TableId, Type};
+use crate::cql::{Env, bail, column_index, ensure, error, invalid, joined, misconfigured};
+use crate::model::{Column, ColumnKind, Edit, ErrorKind, Result, Schema, Table, TableId, Type};
 
 const MAX_NAME_LENGTH: usize = 222;
 const NEEDS_CLUSTERING: &str =
@@ -12,7 +13,7 @@ const NESTED_COLLECTION: &str = "Non-frozen UDTs with nested non-frozen collecti
 
 pub(super) fn create(target: &Target, definition: &TableDefinition, env: &mut Env) -> Result<Vec<Edit>> {
     let Target { keyspace, name, .. } = *target;
-    check_width(definition.columns.len())?;
+    COLUMNS.check(definition.columns.len())?;
     for (index, column) in definition.columns.iter().enumerate() {
         let is_new = definition.columns[..index].iter().all(|earlier| earlier.name != column.name);
         ensure!(is_new, "Duplicate column '{}' declaration for table '{name}'", column.name);
@@ -55,10 +56,9 @@ pub(super) fn create(target: &Target, definition: &TableDefinition, env: &mut En
     Ok(put_table(table))
 }
 
-fn check_width(columns: usize) -> Result<()> {
-    if columns > MAX_COLUMNS {
-        return Err(Error::limit(format!("A table may have at most {MAX_COLUMNS} columns, counting dropped ones")));
-    }
+fn check_default_ttl(table: &Table) -> Result<()> {
+    let expires = table.params.default_time_to_live > 0;
+    ensure!(!table.is_counter() || !expires, "Cannot set default_time_to_live on a table with counters");
     Ok(())
 }
 
@@ -105,11 +105,7 @@ pub fn define_table(table: &mut Table, definition: &TableDefinition, schema: &Sc
         }
     }
     ensure!(!mixes_counters(table), "Cannot mix counter and non counter columns in the same table");
-    ensure!(
-        !table.is_counter() || table.params.default_time_to_live == 0,
-        "Cannot set default_time_to_live on a table with counters"
-    );
-    Ok(())
+    check_default_ttl(table)
 }
 
 fn kind_of(column: &ColumnDefinition) -> ColumnKind {
@@ -122,7 +118,7 @@ fn mixes_counters(table: &Table) -> bool {
 
 fn check_order(order: &[(Text, bool)], clustering: &[Text], table: &str) -> Result<()> {
     let named = |name: &Text, among: &[(Text, bool)]| among.iter().any(|(known, _)| known == name);
-    check_width(order.len())?;
+    COLUMNS.check(order.len())?;
     for (index, (name, _)) in order.iter().enumerate() {
         ensure!(
             !named(name, &order[..index]),
@@ -192,10 +188,7 @@ pub(super) fn alter(target: &Target, alteration: &Alteration, lenient: bool, env
         Alteration::Retype => bail!("Altering column types is no longer supported"),
         Alteration::With(properties) => {
             options::apply(&mut table, properties, false, env.warnings)?;
-            ensure!(
-                !table.is_counter() || table.params.default_time_to_live == 0,
-                "Cannot set default_time_to_live on a table with counters"
-            );
+            check_default_ttl(&table)?;
         }
     }
     Ok(if table == **old { Vec::new() } else { put_table(table) })
@@ -218,7 +211,7 @@ fn add(table: &mut Table, column: &ColumnDefinition, lenient: bool, schema: &Sch
         ensure!(lenient, "Column with name '{name}' already exists");
         return Ok(());
     }
-    check_width(table.columns.len() + table.dropped_columns.len() + 1)?;
+    COLUMNS.check(table.columns.len() + table.dropped_columns.len() + 1)?;
     ensure!(!column.is_static || !table.clustering().is_empty(), "{NEEDS_CLUSTERING}");
     ensure!(!nests_collection(&ty), "{NESTED_COLLECTION} for column {name}");
     if let Some((dropped, _)) = table.dropped_columns.iter().rfind(|(dropped, _)| *dropped.name == **name) {

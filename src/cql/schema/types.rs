@@ -5,26 +5,30 @@ use std::rc::Rc;
 
 use super::{Target, put_table};
 use crate::cql::expr::field_index;
+use crate::cql::limits::{KEY_NESTING, TYPE_PARTS};
 use crate::cql::syntax::{Alteration, ColumnDefinition, Quoted, RawType};
+use crate::cql::value::{part_type, stride};
 use crate::cql::{Env, bail, ensure, invalid, joined};
-use crate::model::{Definition, Edit, Error, Result, Schema, Table, Type, UserType};
-
-/// User types can double in size with each level, so a type written out in full has a limit.
-const MAX_TYPE_PARTS: u32 = 500;
+use crate::model::{Definition, Edit, Result, Schema, Table, Type, UserType};
 
 pub fn resolve_type(raw: &RawType, keyspace: &str, schema: &Schema) -> Result<Type> {
     let ty = resolve(raw, false, keyspace, schema)?;
-    check_size(&ty).map(|()| ty)
+    check_type(&ty).map(|()| ty)
 }
 
-fn check_size(ty: &Type) -> Result<()> {
+pub fn check_type(ty: &Type) -> Result<()> {
     let parts = Cell::new(0);
-    match ty.any(&|_| parts.replace(parts.get() + 1) >= MAX_TYPE_PARTS) {
-        true => Err(Error::limit(format!(
-            "A type may have at most {MAX_TYPE_PARTS} parts, counting those of the types within it"
-        ))),
-        false => Ok(()),
-    }
+    ty.any(&|_| parts.replace(parts.get() + 1) >= TYPE_PARTS.most());
+    TYPE_PARTS.check(parts.get())?;
+    KEY_NESTING.check(depth(ty, &|outer, position| matches!(outer, Type::Map(..)) && position == 0))
+}
+
+/// The most steps that `counts` on any way down into a type. A step is from a type to its part at a position.
+pub(super) fn depth(ty: &Type, counts: &dyn Fn(&Type, usize) -> bool) -> usize {
+    let ty = ty.bare();
+    let width = if matches!(ty, Type::Tuple(_) | Type::User(_)) { usize::MAX } else { stride(ty) };
+    let below = |position| Some(usize::from(counts(ty, position)) + depth(part_type(ty, position)?, counts));
+    (0..width).map_while(below).max().unwrap_or(0)
 }
 
 /// Within something frozen, everything is.
@@ -89,7 +93,7 @@ fn field_type(field: &ColumnDefinition, target: &Target, env: &Env) -> Result<Ty
 
 fn put_type(user: UserType) -> Result<Edit> {
     let user = Rc::new(user);
-    check_size(&Type::User(user.clone())).map(|()| Edit::Put(Definition::Type(user)))
+    check_type(&Type::User(user.clone())).map(|()| Edit::Put(Definition::Type(user)))
 }
 
 pub(super) fn create(target: &Target, fields: &[ColumnDefinition], env: &Env) -> Result<Vec<Edit>> {
@@ -98,9 +102,8 @@ pub(super) fn create(target: &Target, fields: &[ColumnDefinition], env: &Env) ->
     if env.schema.user_type(target.keyspace, name).is_some() {
         return target.excuse(invalid!("A user type with name '{name}' already exists"));
     }
-
     let mut user = UserType { keyspace: target.keyspace.into(), name: name.into(), fields: Vec::new() };
-    for field in fields.iter().take(MAX_TYPE_PARTS as usize) {
+    for field in fields.iter().take(TYPE_PARTS.most()) {
         ensure!(field_index(&user, &field.name).is_none(), "Duplicate field name '{}' in type '{name}'", field.name);
         user.fields.push(((*field.name).into(), field_type(field, target, env)?));
     }
@@ -188,6 +191,7 @@ fn replace_everywhere(new: &Rc<UserType>, schema: &Schema) -> Result<Vec<Edit>> 
     for table in tables_using(new, schema) {
         let mut table = (**table).clone();
         table.columns.iter_mut().for_each(|column| column.ty = replaced(&column.ty, new));
+        table.columns.iter().try_for_each(|column| check_type(&column.ty))?;
         edits.extend(put_table(table));
     }
     Ok(edits)

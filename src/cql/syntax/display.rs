@@ -110,6 +110,7 @@ impl Display for Type {
             Self::Tuple(fields) => write!(f, "frozen<tuple<{}>>", joined(fields.iter().map(Type::to_string))),
             Self::Vector(element, dimension) => write!(f, "vector<{element}, {dimension}>"),
             Self::Frozen(inner) => write!(f, "frozen<{inner}>"),
+            Self::User(user) if Type::native(&user.name).is_some() => write!(f, "\"{}\"", user.name),
             Self::User(user) => Quoted(&user.name).fmt(f),
             native => f.write_str(Type::NATIVE.iter().find(|(_, known)| known == native).map_or("", |(name, _)| name)),
         }

@@ -1,11 +1,11 @@
 //! SELECT, INSERT, UPDATE, DELETE and batches.
 
-use super::lexer::Kind;
 use super::parser::Parser;
 use super::{
     Assignment, Batch, BatchKind, Expr, Guard, Literal, Modify, Operator, Part, Place, Query, Relation, Subject, Text,
     Using, Verb,
 };
+use crate::cql::limits;
 use crate::model::{Error, ErrorKind, Result};
 
 impl Parser<'_> {
@@ -39,7 +39,7 @@ impl Parser<'_> {
         Ok((self.selector()?, if self.eat("as") { Some(self.name()?) } else { None }))
     }
 
-    pub fn ordering(&mut self) -> Result<(Text, bool)> {
+    fn ordering(&mut self) -> Result<(Text, bool)> {
         let column = self.name()?;
         if self.eat_words("ann of") {
             return Err(Error::not_simulated("Vector search is not simulated"));
@@ -222,9 +222,10 @@ impl Parser<'_> {
         let mut statements = Vec::new();
         while let Some(statement) = self.modify()? {
             statements.push(statement);
+            limits::BATCH.check(statements.len())?;
             self.eat(";");
         }
-        if self.peek().kind == Kind::End || !self.clause("apply", &["batch"])? {
+        if !self.clause("apply", &["batch"])? {
             return Err(self.expected("INSERT, UPDATE, DELETE or APPLY BATCH"));
         }
         Ok(Batch { kind, using, statements })
@@ -235,7 +236,7 @@ impl Parser<'_> {
 fn check_compatible(assignments: &[(Place, Assignment, Expr)]) -> Result<()> {
     let overwrites = assignments.iter().filter(|(place, how, _)| *how == Assignment::Set && place.part.is_none());
     // No table has more columns, so a longer list is refused later in any case.
-    for (place, ..) in overwrites.take(crate::cql::MAX_COLUMNS) {
+    for (place, ..) in overwrites.take(limits::COLUMNS.most()) {
         if assignments.iter().filter(|(other, ..)| other.column == place.column).count() > 1 {
             let message = format!("Multiple incompatible setting of column {}", place.column);
             return Err(Error::new(ErrorKind::Syntax, message));

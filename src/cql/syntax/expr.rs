@@ -18,7 +18,7 @@ impl Parser<'_> {
     }
 
     fn sum(&mut self, columns: bool) -> Result<Expr> {
-        let outer = self.nesting;
+        let (outer, beside) = (self.nesting, std::mem::take(&mut self.deepest));
         self.descend()?;
         let mut left = self.product(columns)?;
         while let &[operator @ (b'+' | b'-')] = self.peek().text.as_bytes() {
@@ -27,10 +27,10 @@ impl Parser<'_> {
                 break;
             }
             self.advance();
-            self.descend()?;
+            self.wrap()?;
             left = Expr::Binary(operator, Box::new([left, self.product(columns)?]));
         }
-        self.nesting = outer;
+        (self.nesting, self.deepest) = (outer, self.deepest.max(beside));
         Ok(left)
     }
 
@@ -38,7 +38,7 @@ impl Parser<'_> {
         let mut left = self.signed(columns)?;
         while let &[operator @ (b'*' | b'/' | b'%')] = self.peek().text.as_bytes() {
             self.advance();
-            self.descend()?;
+            self.wrap()?;
             left = Expr::Binary(operator, Box::new([left, self.signed(columns)?]));
         }
         Ok(left)
@@ -57,7 +57,7 @@ impl Parser<'_> {
     fn accessed(&mut self, columns: bool) -> Result<Expr> {
         let mut expr = self.atom(columns)?;
         while columns && (self.sees(".") || self.sees("[")) {
-            self.descend()?;
+            self.wrap()?;
             if self.advance().text == "." {
                 expr = Expr::Field(Box::new(expr), self.name()?);
                 continue;
@@ -144,23 +144,16 @@ impl Parser<'_> {
     fn hint(&mut self) -> Option<RawType> {
         let (start, nesting) = (self.position, self.nesting);
         self.advance();
-        if matches!(self.peek().kind, Kind::Word | Kind::QuotedName)
-            && let Ok(ty) = self.raw_type_if_closed()
+        // Looking first keeps a long list of tuples from building an error for each.
+        if (self.is_column_at(0) || self.sees("set"))
+            && let Ok(ty) = self.raw_type()
+            && self.eat(")")
             && self.starts_value(&ty)
         {
             return Some(ty);
         }
         (self.position, self.nesting) = (start, nesting);
         None
-    }
-
-    fn raw_type_if_closed(&mut self) -> std::result::Result<RawType, ()> {
-        // Looking first keeps a long list of tuples from building an error for each.
-        if self.is_column_at(0) || self.sees("set") {
-            self.raw_type().ok().filter(|_| self.eat(")")).ok_or(())
-        } else {
-            Err(())
-        }
     }
 
     fn starts_value(&self, ty: &RawType) -> bool {

@@ -1,6 +1,7 @@
 //! Splits a statement into tokens. It also takes what word processors and web pages do to CQL, and notes where
 //! Cassandra would not.
 
+use crate::cql::limits;
 use crate::model::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,7 @@ pub fn error_at(source: &str, offset: usize, message: &str) -> Error {
 
 /// The tokens of `source`, ending with [`Kind::End`].
 pub fn tokenize<'a>(source: &'a str, notes: &mut Vec<&'static str>) -> Result<Vec<Token<'a>>> {
+    limits::STATEMENT.check(source.len())?;
     let mut tokens = Vec::with_capacity(32);
     let mut note = |text| {
         if !notes.contains(&text) {
@@ -79,6 +81,7 @@ pub fn tokenize<'a>(source: &'a str, notes: &mut Vec<&'static str>) -> Result<Ve
         };
         if let Some(kind) = kind {
             tokens.push(Token { kind, text: &rest[..length], offset });
+            limits::TOKENS.check(tokens.len())?;
         }
         offset += length;
     }
@@ -101,8 +104,8 @@ fn quoted(text: &str, quote: char) -> Option<usize> {
 /// The length of a run in curly quotes. A quote before a letter is an apostrophe, as in ‘O’Brien’.
 pub fn curly_length(text: &str) -> Option<usize> {
     let closers = if text.starts_with(['‘', '’']) { ['’', '‘', '\''] } else { ['”', '“', '"'] };
-    let ends = text.char_indices().skip(1).filter(|(_, c)| closers.contains(c)).map(|(at, c)| at + c.len_utf8());
-    ends.into_iter().find(|&end| !text[end..].starts_with(char::is_alphanumeric))
+    let mut ends = text.char_indices().skip(1).filter(|(_, c)| closers.contains(c)).map(|(at, c)| at + c.len_utf8());
+    ends.find(|&end| !text[end..].starts_with(char::is_alphanumeric))
 }
 
 /// Whether `bytes` start with a pattern in which `x` is a hex digit and `9` a decimal one.

@@ -3,12 +3,8 @@
 use super::lexer::{Kind, Token, error_at, tokenize, unquote};
 use super::names::is_reserved;
 use super::{Body, Expr, Path, Statement, Text};
+use crate::cql::limits;
 use crate::model::{Error, Result};
-
-/// Cassandra's largest mutation, too.
-const MAX_STATEMENT_BYTES: usize = 16 << 20;
-/// Bounds every recursion over terms and types.
-const MAX_NESTING: u32 = 64;
 
 /// Valid statements that are known by their first words and not read further.
 const NOT_SIMULATED: [(&str, &str); 6] = [
@@ -40,17 +36,16 @@ pub(super) struct Parser<'a> {
     source: &'a str,
     tokens: Vec<Token<'a>>,
     pub position: usize,
-    pub nesting: u32,
+    pub nesting: usize,
+    /// The greatest nesting within the term that is being read.
+    pub deepest: usize,
     pub notes: Vec<&'static str>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a str) -> Result<Parser<'a>> {
-        if source.len() > MAX_STATEMENT_BYTES {
-            return Err(Error::limit("A statement may be at most 16 MiB long"));
-        }
         let mut notes = Vec::new();
-        Ok(Parser { source, tokens: tokenize(source, &mut notes)?, position: 0, nesting: 0, notes })
+        Ok(Parser { source, tokens: tokenize(source, &mut notes)?, position: 0, nesting: 0, deepest: 0, notes })
     }
 
     fn finish(&self) -> Result<()> {
@@ -150,10 +145,14 @@ impl<'a> Parser<'a> {
     /// Goes one level deeper. The caller restores `nesting`.
     pub fn descend(&mut self) -> Result<()> {
         self.nesting += 1;
-        if self.nesting > MAX_NESTING {
-            return Err(Error::limit(format!("Terms and types may nest at most {MAX_NESTING} deep")));
-        }
-        Ok(())
+        self.deepest = self.deepest.max(self.nesting);
+        limits::NESTING.check(self.nesting)
+    }
+
+    /// An operator makes an operand of the term so far, which puts all of that one level deeper.
+    pub fn wrap(&mut self) -> Result<()> {
+        self.deepest += 1;
+        limits::NESTING.check(self.deepest)
     }
 
     pub fn name(&mut self) -> Result<Text> {
@@ -163,14 +162,14 @@ impl<'a> Parser<'a> {
                 Text::new(&token.text.to_ascii_lowercase())
             }
             Kind::Word => Text::new(token.text),
-            Kind::QuotedName if token.text.len() > 2 => Text::new(&unquote(token.text)),
+            Kind::QuotedName if token.text.chars().nth(2).is_some() => Text::new(&unquote(token.text)),
             _ => return Err(self.expected("a name")),
         };
         if token.kind == Kind::Word && is_reserved(&name) {
             return Err(self.expected(&format!("a name (a reserved word needs quotes: \"{name}\")")));
         }
         self.position += 1;
-        Ok(name)
+        limits::NAME.check(name.len()).map(|()| name)
     }
 
     pub fn path(&mut self) -> Result<Path> {

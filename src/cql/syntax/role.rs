@@ -3,7 +3,7 @@
 use super::lexer::{Kind, tokenize, unquote};
 use super::parser::Parser;
 use super::{StringLiteral, Text};
-use crate::model::{Credentials, Error, Result};
+use crate::model::{Credentials, Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RoleVerb {
@@ -99,6 +99,9 @@ pub fn conceal_passwords(text: &str, seed: u64) -> Result<Option<String>> {
         let value =
             tokens[index + 1..].iter().find(|token| token.text != "=").filter(|token| token.kind == Kind::String);
         if let Some(value) = value.filter(|_| !tokens[index - 1].text.eq_ignore_ascii_case("hashed")) {
+            if copied > 0 {
+                return Err(Error::new(ErrorKind::Syntax, "Multiple definition for property 'PASSWORD'"));
+            }
             let hash = Credentials::new(&role.name, &unquote(value.text), seed).salted_hash;
             concealed += &format!("{}HASHED PASSWORD = {}", &text[copied..keyword.offset], StringLiteral(&hash));
             copied = value.offset + value.text.len();

@@ -1,10 +1,13 @@
 //! Values to and from JSON. Numbers stay text until their type is known, so that none loses digits.
+//!
+//! `serde_json` does the reading and the quoting. Objects and arrays are joined here, with Cassandra's spacing.
 
 use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
 use super::{Number, Value, from_text, integer, pack, part_type, parts, plain_text, temporal};
+use crate::cql::limits::{Budget, VALUE_OVERHEAD};
 use crate::cql::{bail, ensure, invalid, joined};
 use crate::model::{Result, Type};
 
@@ -44,7 +47,8 @@ pub fn to_json(ty: &Type, value: &Value) -> String {
     }
 }
 
-pub fn from_json(ty: &Type, json: &str) -> Result<Value> {
+pub fn from_json(ty: &Type, json: &str, budget: &mut Budget) -> Result<Value> {
+    budget.spend(VALUE_OVERHEAD + json.len())?;
     let unreadable = |error| invalid!("Could not decode JSON string '{json}': {error}");
     let json = serde_json::from_str::<&RawValue>(json).map_err(unreadable)?.get();
     if json == "null" {
@@ -55,7 +59,7 @@ pub fn from_json(ty: &Type, json: &str) -> Result<Value> {
         if json.starts_with('"') { Some(serde_json::from_str::<String>(json).map_err(unreadable)?) } else { None };
     if part_type(ty, 0).is_some() {
         // A string may hold the JSON of a collection, as the keys of a map have to.
-        return compound(ty, text.as_deref().unwrap_or(json)).map(|parts| Some(pack(ty, parts)));
+        return compound(ty, text.as_deref().unwrap_or(json), budget).map(|parts| Some(pack(ty, parts)));
     }
     let is_number = json.starts_with(|c: char| c == '-' || c.is_ascii_digit());
     let bytes = match (ty, &text) {
@@ -81,28 +85,29 @@ pub fn members(json: &str) -> serde_json::Result<Vec<(String, &str)>> {
     Ok(object.into_iter().map(|(key, value)| (name(&key), value.get())).collect())
 }
 
-fn compound(ty: &Type, json: &str) -> Result<Vec<Value>> {
+fn compound(ty: &Type, json: &str, budget: &mut Budget) -> Result<Vec<Value>> {
     let mismatch = |_| invalid!("Expected a value of type {ty}, but got {json}");
     let mut parts = Vec::new();
     match ty {
         Type::User(user) => {
+            budget.spend(user.fields.len() * VALUE_OVERHEAD)?;
             parts.resize(user.fields.len(), None);
             for (name, member) in members(json).map_err(mismatch)? {
                 let Some(index) = user.fields.iter().position(|(field, _)| **field == name) else {
                     bail!("Unknown field '{name}' in value of user defined type {}", user.name)
                 };
-                parts[index] = from_json(&user.fields[index].1, member)?;
+                parts[index] = from_json(&user.fields[index].1, member, budget)?;
             }
         }
         Type::Map(key, value) => {
             for (name, member) in serde_json::from_str::<BTreeMap<String, &RawValue>>(json).map_err(mismatch)? {
-                parts.extend([from_json(key, &string(&name))?, from_json(value, member.get())?]);
+                parts.extend([from_json(key, &string(&name), budget)?, from_json(value, member.get(), budget)?]);
             }
         }
         _ => {
             for element in serde_json::from_str::<Vec<&RawValue>>(json).map_err(mismatch)? {
                 let Some(part) = part_type(ty, parts.len()) else { bail!("Tuple contains extra items: {json}") };
-                parts.push(from_json(part, element.get())?);
+                parts.push(from_json(part, element.get(), budget)?);
             }
         }
     }

@@ -4,10 +4,10 @@ use std::net::IpAddr;
 
 use uuid::Uuid;
 
-use super::number::MAX_DIGITS;
 use super::{Decimal, Duration, Number, temporal};
+use crate::cql::limits::DIGITS;
 use crate::cql::{bail, ensure, invalid};
-use crate::model::{Bytes, Error, Result, Type};
+use crate::model::{Bytes, Result, Type};
 
 /// Reads a value without its quotes, and a blob without its `0x`.
 pub fn from_text(ty: &Type, text: &str) -> Result<Bytes> {
@@ -22,7 +22,8 @@ pub fn from_text(ty: &Type, text: &str) -> Result<Bytes> {
         Type::Tinyint => text.parse::<i8>().map_err(|_| unable("byte"))?.to_be_bytes().into(),
         Type::Float => Number::Float(text.parse().map_err(|_| unable("float"))?).write(ty)?,
         Type::Double => Number::Double(text.parse().map_err(|_| unable("double"))?).write(ty)?,
-        Type::Varint | Type::Decimal if text.len() > MAX_DIGITS => return Err(too_many_digits()),
+        // With room for a sign, a point and an exponent.
+        Type::Varint | Type::Decimal if text.len() > DIGITS.most() + 20 => return Err(DIGITS.exceeded()),
         Type::Varint if text.contains(['.', 'e', 'E']) => return Err(unable("int")),
         Type::Varint => Number::Big(Decimal::parse(text).ok_or_else(|| unable("int"))?).write(ty)?,
         Type::Decimal => {
@@ -55,17 +56,13 @@ pub fn from_text(ty: &Type, text: &str) -> Result<Bytes> {
 
 const UNMAPPABLE: &str = "java.nio.charset.UnmappableCharacterException: Input length = 1";
 
-fn too_many_digits() -> Error {
-    Error::limit(format!("A number may have at most {MAX_DIGITS} digits"))
-}
-
 /// Whether some bytes are a value of a native type. Most types also have an empty value, which is not null.
 pub fn validate(ty: &Type, bytes: &[u8]) -> Result<bool> {
     let lengths: &[usize] = match ty {
         Type::Text => return Ok(std::str::from_utf8(bytes).is_ok()),
         Type::Ascii => return Ok(bytes.is_ascii()),
-        Type::Varint | Type::Decimal if bytes.len() > MAX_DIGITS / 2 => return Err(too_many_digits()),
-        Type::Decimal => return Ok(bytes.is_empty() || bytes.len() >= 4),
+        Type::Decimal if (1..4).contains(&bytes.len()) => return Ok(false),
+        Type::Varint | Type::Decimal => return Decimal::read(ty, bytes).checked().map(|_| true),
         Type::Duration => return Ok(*Duration::read(bytes).write() == *bytes),
         Type::Timeuuid if bytes.len() == 16 => return Ok(bytes[6] >> 4 == 1),
         Type::Tinyint => &[1],

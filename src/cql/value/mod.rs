@@ -19,7 +19,7 @@ pub use key::*;
 pub use literal::{from_text, validate};
 pub use number::{Decimal, Number, integer};
 pub use order::{Order, compare, order};
-pub use pack::{pack, part_type, parts};
+pub use pack::{pack, part_type, parts, stride};
 pub use print::{display, hex, plain_text, rounded};
 
 use crate::model::Bytes;
@@ -27,7 +27,11 @@ use crate::model::Bytes;
 /// A value or null.
 pub type Value = Option<Bytes>;
 
-/// The first bytes of a value, padded with zeros.
+pub fn length(value: &Value) -> usize {
+    value.as_ref().map_or(0, Bytes::len)
+}
+
+/// The first bytes of a value, or zeros if it is too short.
 pub fn fixed<const N: usize>(bytes: &[u8]) -> [u8; N] {
     bytes.first_chunk().copied().unwrap_or([0; N])
 }

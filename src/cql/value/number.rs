@@ -1,12 +1,15 @@
 //! The numeric types, with Java's arithmetic and Java's way of printing them.
+//!
+//! The digits are `num-bigint`'s. No decimal crate gives a quotient or a remainder the scale that Cassandra does.
 
 use num_bigint::{BigInt, Sign};
 
 use super::fixed;
+use crate::cql::limits::DIGITS;
 use crate::model::{Bytes, Error, ErrorKind, Result, Type};
 
-/// Big-number arithmetic is quadratic, so numbers have a limit.
-pub const MAX_DIGITS: usize = 10_000;
+/// Those of the least number that has too many digits.
+const MAX_BITS: u64 = (DIGITS.most() as f64 * std::f64::consts::LOG2_10) as u64 + 1;
 
 /// A signed big-endian integer of up to eight bytes.
 pub fn integer(bytes: &[u8]) -> i64 {
@@ -15,7 +18,7 @@ pub fn integer(bytes: &[u8]) -> i64 {
 }
 
 /// As `Double.toString` prints, given the shortest digits in Rust's `{:e}` form.
-pub fn java_float(scientific: &str) -> String {
+fn java_float(scientific: &str) -> String {
     let Some((mantissa, exponent)) = scientific.split_once('e') else { return scientific.replace("inf", "Infinity") };
     let point = |number: &str| if number.contains('.') { number.to_string() } else { format!("{number}.0") };
     match Decimal::parse(scientific) {
@@ -34,12 +37,8 @@ pub struct Decimal {
     pub scale: i32,
 }
 
-fn too_long() -> Error {
-    Error::limit(format!("A number may have at most {MAX_DIGITS} digits"))
-}
-
 fn power_of_ten(exponent: i64) -> Result<BigInt> {
-    if exponent > MAX_DIGITS as i64 { Err(too_long()) } else { Ok(BigInt::from(10).pow(exponent as u32)) }
+    if exponent > DIGITS.most() as i64 { Err(DIGITS.exceeded()) } else { Ok(BigInt::from(10).pow(exponent as u32)) }
 }
 
 impl Decimal {
@@ -52,8 +51,17 @@ impl Decimal {
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let scale = i32::try_from((fraction.len() as i64).checked_sub(exponent.parse().ok()?)?).ok()?;
-        let digits = Some(format!("{whole}{fraction}")).filter(|digits| !digits.contains('_'))?;
-        Some(Decimal { unscaled: digits.parse().ok()?, scale })
+        let is_plain = !whole.contains('_') && fraction.bytes().all(|byte| byte.is_ascii_digit());
+        Some(Decimal { unscaled: format!("{whole}{fraction}").parse().ok().filter(|_| is_plain)?, scale })
+    }
+
+    /// Itself, unless it has too many digits.
+    pub fn checked(self) -> Result<Decimal> {
+        match self.unscaled.bits() {
+            ..MAX_BITS => Ok(self),
+            MAX_BITS if self.digits().len() <= DIGITS.most() => Ok(self),
+            _ => Err(DIGITS.exceeded()),
+        }
     }
 
     pub fn digits(&self) -> String {
@@ -92,7 +100,7 @@ impl Decimal {
 
     fn combine(&self, operator: u8, other: &Decimal, whole: bool) -> Result<Decimal> {
         if operator == b'*' {
-            let scale = self.scale.checked_add(other.scale).ok_or_else(too_long)?;
+            let scale = self.scale.checked_add(other.scale).ok_or_else(|| DIGITS.exceeded())?;
             return Ok(Decimal { unscaled: &self.unscaled * &other.unscaled, scale });
         }
         if matches!(operator, b'/' | b'%') && other.unscaled.sign() == Sign::NoSign {
@@ -226,10 +234,9 @@ impl Number {
             (Type::Double, _) => float().map_or(0x7ff8 << 48, f64::to_bits).to_be_bytes().into(),
             (Type::Varint | Type::Decimal, _) => {
                 let value = self.to_decimal()?;
-                let value = if matches!(ty, Type::Varint) { value.rescaled(0)? } else { value };
-                let digits = Some(value.unscaled.to_signed_bytes_be()).filter(|bytes| bytes.len() <= MAX_DIGITS / 2);
+                let value = if matches!(ty, Type::Varint) { value.rescaled(0)? } else { value }.checked()?;
                 let scale = &value.scale.to_be_bytes()[..if matches!(ty, Type::Varint) { 0 } else { 4 }];
-                Bytes::fused(scale, &digits.ok_or_else(too_long)?)
+                Bytes::fused(scale, &value.unscaled.to_signed_bytes_be())
             }
             _ => {
                 let width = Self::shape(ty).map_or(8, |(width, _)| width);
@@ -243,7 +250,8 @@ impl Number {
         if matches!(ty, Type::Varint | Type::Decimal) {
             return self
                 .to_decimal()?
-                .combine(operator, &other.to_decimal()?, matches!(ty, Type::Varint))
+                .combine(operator, &other.to_decimal()?, matches!(ty, Type::Varint))?
+                .checked()
                 .map(Self::Big);
         }
         if let (Self::Integer(left), Self::Integer(right)) = (self, other) {

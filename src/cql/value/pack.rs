@@ -14,6 +14,11 @@ pub fn part_type(ty: &Type, index: usize) -> Option<&Type> {
     }
 }
 
+/// How many parts make one element of a collection.
+pub fn stride(ty: &Type) -> usize {
+    1 + usize::from(matches!(ty.bare(), Type::Map(..)))
+}
+
 /// How many bytes an element of a vector takes, for the types that are stored without a length.
 fn fixed_length(ty: &Type) -> Option<usize> {
     match ty {
@@ -54,7 +59,7 @@ pub fn parts(ty: &Type, bytes: &Bytes) -> Vec<Value> {
 /// Puts a value together. A set or map is sorted, and loses its duplicates.
 pub fn pack(ty: &Type, mut parts: Vec<Value>) -> Bytes {
     let mut bytes = Vec::new();
-    let stride = if matches!(ty.bare(), Type::Map(..)) { 2 } else { 1 };
+    let stride = stride(ty);
     if let Type::Set(key) | Type::Map(key, _) = ty.bare() {
         let keys = parts.iter().step_by(stride);
         if !keys.is_sorted_by(|a, b| compare(key, a, b).is_lt()) {

@@ -5,8 +5,8 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use uuid::Uuid;
 
-use super::{Duration, Number, Value, fixed, integer, part_type, parts, temporal};
-use crate::cql::{joined, sorted_positions};
+use super::{Duration, Number, Value, fixed, integer, part_type, parts, stride, temporal};
+use crate::cql::{StringLiteral, joined, sorted_positions};
 use crate::model::{Bytes, Type};
 
 pub fn hex(bytes: &[u8]) -> String {
@@ -41,7 +41,7 @@ pub fn display(ty: &Type, bytes: &Bytes) -> String {
 
 /// `quote` goes around the text-like values within a collection.
 fn shown(ty: &Type, bytes: &Bytes, quote: &str) -> String {
-    let quoted = |text: String| if quote.is_empty() { text } else { format!("'{}'", text.replace('\'', "''")) };
+    let quoted = |text: String| if quote.is_empty() { text } else { StringLiteral(&text).to_string() };
     match ty {
         Type::Text | Type::Ascii => quoted(escaped(plain_text(ty, bytes))),
         Type::Blob => format!("0x{}", hex(bytes)),
@@ -70,10 +70,18 @@ fn compound(ty: &Type, parts: &[Value]) -> String {
     match ty {
         Type::Tuple(_) => format!("({})", texts.join(", ")),
         Type::User(user) => {
-            format!("{{{}}}", joined(user.fields.iter().zip(&texts).map(|((name, _), text)| format!("{name}: {text}"))))
+            format!(
+                "{{{}}}",
+                joined(
+                    user.fields
+                        .iter()
+                        .zip(&texts)
+                        .map(|((name, _), text)| format!("{}: {text}", escaped(name.to_string())))
+                )
+            )
         }
         Type::Set(key) | Type::Map(key, _) => {
-            let entries: Vec<&[String]> = texts.chunks(if matches!(ty, Type::Set(_)) { 1 } else { 2 }).collect();
+            let entries: Vec<&[String]> = texts.chunks(stride(ty)).collect();
             // cqlsh sorts again, and Python orders these types unlike Cassandra.
             let python_order = |(index, entry): (usize, &&[String])| match **key {
                 Type::Uuid | Type::Timeuuid | Type::Inet => Bytes::from(entry[0].as_str()),
@@ -92,12 +100,15 @@ fn escaped(text: String) -> String {
     if !text.contains(is_special) {
         return text;
     }
-    let spell = |c: char| match c {
-        '\n' | '\r' | '\t' | '\\' => c.escape_default().to_string(),
-        _ if is_special(c) => format!("\\x{:02x}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    text.chars().map(spell).collect()
+    let mut spelled = String::new();
+    for c in text.chars() {
+        match c {
+            '\n' | '\r' | '\t' | '\\' => spelled.extend(c.escape_default()),
+            _ if is_special(c) => spelled.extend(["\\x", &hex(&[c as u8])]),
+            _ => spelled.push(c),
+        }
+    }
+    spelled
 }
 
 /// C's `%g` with so many digits, or with so many places after the point where that needs no exponent.

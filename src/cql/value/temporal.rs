@@ -1,4 +1,6 @@
 //! Timestamps, dates, times and timeuuids. The server's and the client's time zone is UTC.
+//!
+//! The calendar is `jiff`'s. Its parsers take other spellings than Cassandra's, and its years end at 9999.
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
@@ -11,6 +13,8 @@ pub const MILLIS_PER_DAY: i64 = 86_400_000;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 /// A date is stored as days since 1970 plus this.
 const DATE_BIAS: i64 = 1 << 31;
+/// The calendar repeats every 400 years.
+const CYCLE_DAYS: i64 = 146_097;
 /// A timeuuid counts 100 ns ticks since 1582; this many had passed by 1970.
 const EPOCH_TICKS: i64 = 122_192_928_000_000_000;
 
@@ -74,8 +78,6 @@ pub fn is_printable(millis: i64) -> bool {
 }
 
 pub fn date_text(millis: i64) -> String {
-    // The calendar repeats every 400 years.
-    const CYCLE_DAYS: i64 = 146_097;
     let days = millis.div_euclid(MILLIS_PER_DAY);
     let date = civil(days.rem_euclid(CYCLE_DAYS)).unwrap_or(EPOCH);
     let year = i64::from(date.year()) + days.div_euclid(CYCLE_DAYS) * 400;
@@ -122,10 +124,16 @@ impl Reader<'_> {
 
     /// Days since 1970. `least` is how many digits a month needs. If lenient, February 30 is the month's last day.
     fn date(&mut self, least: usize, lenient: bool) -> Option<i64> {
-        let (year, month, day) = (self.number(least * least, 4)?.0, self.after("-", least)?, self.after("-", least)?);
-        let first = Date::new(year as i16, month as i8, 1).ok()?;
+        let year = match () {
+            () if !lenient && self.eat("+") => self.number(5, 7)?.0,
+            () if !lenient && self.eat("-") => -self.number(4, 7)?.0,
+            () => self.number(least * least, 4)?.0,
+        };
+        let (month, day) = (self.after("-", least)?, self.after("-", least)?);
+        let first = Date::new(year.rem_euclid(400) as i16, month as i8, 1).ok()?;
+        let start = days_of(first) + year.div_euclid(400) * CYCLE_DAYS;
         let last = i64::from(first.days_in_month());
-        (1..=if lenient { 31 } else { last }).contains(&day).then(|| days_of(first) + day.min(last) - 1)
+        (1..=if lenient { 31 } else { last }).contains(&day).then(|| start + day.min(last) - 1)
     }
 
     /// Nanoseconds since midnight.
@@ -171,7 +179,8 @@ pub fn parse(ty: &Type, text: &str) -> Result<Bytes> {
             (text.parse::<u32>().ok().map(i64::from), "Unable to make unsigned int (for date) from: '{}'")
         }
         (Type::Date, false) => {
-            (reader.date(2, false).map(|days| days + DATE_BIAS), "Unable to coerce '{}' to a formatted date (long)")
+            let days = reader.date(2, false).filter(|days| i32::try_from(*days).is_ok());
+            (days.map(|days| days + DATE_BIAS), "Unable to coerce '{}' to a formatted date (long)")
         }
         (_, true) => {
             let nanos = text.parse().ok().filter(|nanos| (0..MILLIS_PER_DAY * 1_000_000).contains(nanos));

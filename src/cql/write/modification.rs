@@ -7,19 +7,17 @@ use smallvec::SmallVec;
 use super::conditional::Guard;
 use super::operation::{Operation, Stamp, settle};
 use crate::cql::expr::{Compiler, Context};
+use crate::cql::limits::{self, Budget, CELL_OVERHEAD};
 use crate::cql::read::RowView;
 use crate::cql::restrictions::{Restriction, Restrictions, column_names, null_in_condition};
 use crate::cql::syntax::{self, Expr, Modify, Operator, Text, Using, Verb};
 use crate::cql::value::{self, Components, Value};
-use crate::cql::{Env, bail, column_index, ensure, invalid, joined};
+use crate::cql::{Env, MAX_TTL, bail, column_index, ensure, invalid, joined, reworded};
 use crate::model::ColumnKind::{self, Clustering, PartitionKey, Regular, Static};
 use crate::model::{
     DecoratedKey, Marker, Partition, RangeTombstone, ReadCommand, Result, Row, Second, Slice, Sorted, Table, Timestamp,
     Type,
 };
-
-/// Twenty years.
-pub const MAX_TTL: i64 = 630_720_000;
 
 #[derive(Clone, Debug)]
 pub struct Modification {
@@ -55,7 +53,7 @@ pub fn attributes(using: &Using, compiler: &mut Compiler) -> Result<(Option<Time
         (number(&using.timestamp, "[timestamp]", &Type::Bigint)?, number(&using.ttl, "[ttl]", &Type::Int)?);
     if let Some(ttl) = ttl {
         ensure!(ttl >= 0, "A TTL must be greater or equal to 0, but was {ttl}");
-        ensure!(ttl <= MAX_TTL, "ttl is too large. requested ({ttl}) maximum ({MAX_TTL})");
+        ensure!(ttl <= MAX_TTL.into(), "ttl is too large. requested ({ttl}) maximum ({MAX_TTL})");
     }
     ensure!(timestamp != Some(i64::MIN), "Out of bound timestamp, must be in [{}, {}]", i64::MIN + 1, i64::MAX);
     Ok((timestamp.map(Timestamp), ttl.map(|ttl| ttl as u32)))
@@ -88,7 +86,9 @@ impl Modification {
                 bail!("INSERT statements are not allowed on counter tables, use UPDATE instead")
             }
             Verb::Insert(names, terms) => new.insert(listed(names, terms, &mut compiler)?, env)?,
-            Verb::InsertJson(json, unset) => new.insert(decoded(json, *unset, table)?, env)?,
+            Verb::InsertJson(json, unset) => {
+                new.insert(decoded(json, *unset, table, &mut compiler.context.budget)?, env)?
+            }
             Verb::Update(assignments) => {
                 new.verb = "UPDATE";
                 let operation =
@@ -208,8 +208,9 @@ impl Modification {
             self.check_conditional(names_rows)?;
         }
         self.has_in = [PartitionKey, Clustering].map(|kind| restrictions.has_in(table, kind));
-        self.keys = restrictions.keys(table, compiler.context.partitioner)?;
-        let slices = restrictions.slices(table)?;
+        self.keys = restrictions.keys(table, &mut compiler.context)?;
+        let slices = restrictions.slices(table, self.keys.len(), &mut compiler.context.budget)?;
+        compiler.context.budget.spend(self.keys.len().saturating_mul(slices.len() * CELL_OVERHEAD))?;
         ensure!(self.keys.iter().all(|key| !key.key.is_empty()), "Key may not be empty");
         self.extent = match () {
             () if names_rows => Extent::Rows(slices.into_iter().map(|slice| slice.start).collect()),
@@ -273,9 +274,11 @@ impl Modification {
             for (index, operation) in
                 self.operations.iter().filter(|(index, _)| self.table.columns[*index].kind == kind)
             {
+                let known = row.cells.len();
                 operation.apply(*index, &old, &stamp, context, row)?;
+                let added = row.cells[known..].iter().map(|cell| cell.value.len() + cell.path.values.len());
+                context.budget.spend(added.len().max(1) * CELL_OVERHEAD + added.sum::<usize>())?;
             }
-
             Ok(())
         };
         let mut update = Partition::new(key.clone());
@@ -353,17 +356,20 @@ fn listed(names: &[Text], terms: &[Expr], compiler: &mut Compiler) -> Result<Vec
 }
 
 /// The columns of INSERT JSON. Those that it leaves out are nulled, unless they are to stay `unset`.
-fn decoded(json: &str, unset: bool, table: &Table) -> Result<Vec<(usize, Operation)>> {
+fn decoded(json: &str, unset: bool, table: &Table, budget: &mut Budget) -> Result<Vec<(usize, Operation)>> {
     ensure!(json.trim() != "null", "Got null for INSERT JSON values");
     let mut members = value::members(json)
         .map_err(|error| invalid!("Could not decode JSON string as a map: {error}. (String was: {json})"))?;
+    // No table has more columns, so one of these is refused below.
+    members.truncate(limits::COLUMNS.most() + 1);
     let mut operations = Vec::new();
     for (index, column) in table.columns.iter().enumerate() {
         match members.iter().position(|(name, _)| **name == *column.name) {
             Some(position) => {
-                let value = value::from_json(&column.ty, members.remove(position).1);
-                let value = value
-                    .map_err(|error| invalid!("Error decoding JSON value for {}: {}", column.name, error.message))?;
+                let value = value::from_json(&column.ty, members.remove(position).1, budget);
+                let value = value.map_err(|error| {
+                    reworded(error, |cause| invalid!("Error decoding JSON value for {}: {cause}", column.name))
+                })?;
                 operations.push((index, Operation::Set(value)));
             }
             None if unset => ensure!(!column.is_primary_key(), "Invalid unset value for column {}", column.name),

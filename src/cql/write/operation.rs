@@ -6,7 +6,7 @@ use crate::cql::expr::{Compiler, Context, field_index};
 use crate::cql::read::RowView;
 use crate::cql::syntax::{Assignment, Expr, Part, Place};
 use crate::cql::value::{self, Value, order, parts, temporal};
-use crate::cql::{bail, column_index, distinct, ensure, invalid, sorted_by};
+use crate::cql::{bail, column_index, distinct, ensure, invalid, reworded, sorted_by};
 use crate::model::{Bytes, Cell, CellState, Column, Deletion, Expiry, Result, Row, Second, Sorted, Timestamp, Type};
 
 /// Prepended list elements get times that run backwards from here: 2010, in microseconds.
@@ -126,13 +126,13 @@ impl Operation {
             (.., Type::Counter) => Self::increment(compiler.value(term, name, ty)?, how == Assignment::Subtract)?,
             (_, Assignment::Add, Type::Map(..)) => {
                 let value = compiler.value(term, name, ty);
-                Self::Add(value.map_err(|_| invalid!("Value for a map addition has to be a map, but was: '{term}'"))?)
+                let refusal = |_: &str| invalid!("Value for a map addition has to be a map, but was: '{term}'");
+                Self::Add(value.map_err(|error| reworded(error, refusal))?)
             }
             (.., Type::Map(key, _)) => {
                 let value = compiler.value(term, name, &Type::Set(Rc::clone(key)));
-                Self::Remove(
-                    value.map_err(|_| invalid!("Value for a map substraction has to be a set, but was: '{term}'"))?,
-                )
+                let refusal = |_: &str| invalid!("Value for a map substraction has to be a set, but was: '{term}'");
+                Self::Remove(value.map_err(|error| reworded(error, refusal))?)
             }
             (_, Assignment::Add, Type::List(_) | Type::Set(_)) => Self::Add(compiler.value(term, name, ty)?),
             (.., Type::List(_) | Type::Set(_)) => Self::Remove(compiler.value(term, name, ty)?),
@@ -213,7 +213,7 @@ impl Operation {
             }
             (Self::Set(value) | Self::Add(value), ty) => {
                 let elements = elements(value, ty);
-                for (position, entry) in elements.chunks(if matches!(ty, Type::Map(..)) { 2 } else { 1 }).enumerate() {
+                for (position, entry) in elements.chunks(value::stride(ty)).enumerate() {
                     match ty {
                         Type::List(_) => put(list_path(context, false), entry[0].clone()),
                         Type::Set(_) => put(path(column, &entry[0]), Some(Bytes::default())),
@@ -247,6 +247,7 @@ impl Operation {
             (Self::SetPart(key, value), _) => put(path(column, &Some(key.clone())), value.clone()),
             (Self::SetAt(position, value), _) => {
                 let size = old.cells(index).count();
+                context.budget.spend(size)?;
                 ensure!(
                     size > 0,
                     "Attempted to {} a list which is null",

@@ -2,6 +2,11 @@
 //!
 //! Where cqlsh would silently change a field that does not fit the dialect, reading it here is an error.
 
+use crate::shell::scan::line_breaks;
+
+/// A spreadsheet runs a field that begins with one of these.
+const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
+
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     pub delimiter: char,
@@ -14,7 +19,22 @@ pub struct Record<'a> {
     /// Where it starts, counting from 1.
     pub line: u32,
     pub text: &'a str,
-    pub fields: Result<Vec<String>, String>,
+    pub fields: Result<Vec<Field>, String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub text: String,
+    /// In writing, even if it needs no quotes.
+    pub quoted: bool,
+    /// It is written with an escape in front, if it could be taken for a formula.
+    pub guarded: bool,
+}
+
+impl Field {
+    pub fn new(text: String) -> Field {
+        Field { text, quoted: false, guarded: false }
+    }
 }
 
 fn is_line_end(c: char) -> bool {
@@ -24,9 +44,8 @@ fn is_line_end(c: char) -> bool {
 impl Dialect {
     /// Reads the record at the start of `text`, and moves `text` and `line` past it. Skips empty lines.
     pub fn read<'a>(self, text: &mut &'a str, line: &mut u32) -> Option<Record<'a>> {
-        let lines = |text: &str| (text.matches(is_line_end).count() - text.matches("\r\n").count()) as u32;
         let start = text.trim_start_matches(is_line_end);
-        *line += lines(&text[..text.len() - start.len()]);
+        *line += line_breaks(&text[..text.len() - start.len()]);
         *text = start;
         if start.is_empty() {
             return None;
@@ -39,15 +58,16 @@ impl Dialect {
         }
         let record =
             Record { line: *line, text: &start[..start.len() - text.len()], fields: problem.map_or(Ok(fields), Err) };
-        *line += lines(record.text);
+        *line += line_breaks(record.text);
         Some(record)
     }
 
-    fn field(self, text: &mut &str, problem: &mut Option<String>) -> String {
+    fn field(self, text: &mut &str, problem: &mut Option<String>) -> Field {
         let Dialect { delimiter, quote, escape } = self;
         let mut complain = |message: String| *problem = problem.take().or(Some(message));
         let ends = |c: char| c == delimiter || is_line_end(c);
-        let (mut field, mut quoted) = (String::new(), text.starts_with(quote));
+        let opened = text.starts_with(quote);
+        let (mut field, mut quoted) = (String::new(), opened);
         let mut chars = text[if quoted { quote.len_utf8() } else { 0 }..].chars();
         while let Some(c) = chars.clone().next().filter(|c| quoted || !ends(*c)) {
             chars.next();
@@ -70,13 +90,14 @@ impl Dialect {
                     quoted = false;
                 }
             } else if c == escape && escape != quote {
-                if !next.is_some_and(|next| [quote, escape, delimiter].contains(&next)) {
+                let is_guard = |next: char| field.is_empty() && FORMULA_SIGNS.contains(&next);
+                if !next.is_some_and(|next| [quote, escape, delimiter].contains(&next) || is_guard(next)) {
                     complain(format!("A {escape} escapes nothing. If it is plain text, add ESCAPE = '{quote}'"));
                     continue;
                 }
                 field.extend(chars.next());
             } else {
-                if c == quote && !field.is_empty() && field.trim().is_empty() {
+                if c == quote && !field.is_empty() && field.trim_end().is_empty() {
                     complain("A space comes before an opening quote".into());
                 }
                 field.push(c);
@@ -86,16 +107,26 @@ impl Dialect {
             complain("A quote is never closed, so the rest of the file was taken for one field".into());
         }
         *text = chars.as_str();
-        field
+        Field { quoted: opened, ..Field::new(field) }
     }
 
-    pub fn write(self, fields: &mut dyn Iterator<Item = String>, out: &mut String) {
+    /// A byte-order mark at the start of a file would be dropped.
+    pub fn needs_quotes(self, text: &str) -> bool {
+        let Dialect { delimiter, quote, escape } = self;
+        text.starts_with('\u{feff}')
+            || text.contains(|c| c == delimiter || is_line_end(c) || (c == quote && escape == quote))
+    }
+
+    pub fn write(self, fields: &mut dyn Iterator<Item = Field>, out: &mut String) {
         let Dialect { delimiter, quote, escape } = self;
         for (index, field) in fields.enumerate() {
             out.extend((index > 0).then_some(delimiter));
-            let quoted = field.contains(|c| c == delimiter || is_line_end(c) || (c == quote && escape == quote));
+            let quoted = field.quoted || self.needs_quotes(&field.text);
             out.extend(quoted.then_some(quote));
-            for c in field.chars() {
+            let is_formula = field.text.starts_with(|c| FORMULA_SIGNS.contains(&c) && c != quote && c != escape)
+                && (field.text.starts_with('=') || field.text.contains(char::is_alphabetic));
+            out.extend((field.guarded && is_formula && escape != quote).then_some(escape));
+            for c in field.text.chars() {
                 out.extend((c == quote || c == escape).then_some(escape));
                 out.push(c);
             }
@@ -113,7 +144,9 @@ mod tests {
 
     fn read(dialect: Dialect, mut text: &str) -> Vec<(u32, Result<Vec<String>, String>)> {
         let mut line = 1;
-        std::iter::from_fn(|| dialect.read(&mut text, &mut line)).map(|record| (record.line, record.fields)).collect()
+        let texts = |fields: Vec<Field>| fields.into_iter().map(|field| field.text).collect();
+        let records = std::iter::from_fn(|| dialect.read(&mut text, &mut line));
+        records.map(|record| (record.line, record.fields.map(texts))).collect()
     }
 
     #[test]
@@ -122,7 +155,7 @@ mod tests {
         for dialect in [DEFAULT, Dialect { escape: '"', ..DEFAULT }, Dialect { delimiter: '§', quote: '\'', ..DEFAULT }]
         {
             let mut text = "\r\n".to_string();
-            (0..2).for_each(|_| dialect.write(&mut fields.iter().cloned(), &mut text));
+            (0..2).for_each(|_| dialect.write(&mut fields.iter().cloned().map(Field::new), &mut text));
             assert_eq!(read(dialect, &text), [(2, Ok(fields.clone())), (4, Ok(fields.clone()))]);
         }
     }

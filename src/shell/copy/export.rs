@@ -1,8 +1,11 @@
 //! COPY TO.
 
-use super::{Transfer, quoted_list};
-use crate::cql::Rows;
-use crate::model::{Error, Result};
+use super::csv::Field;
+use super::fields::{DOUBLE_PRECISION, FLOAT_PRECISION};
+use super::{FILES, Transfer, quoted_list};
+use crate::cql::value::Value;
+use crate::cql::{ColumnSpec, Rows};
+use crate::model::{Error, Result, Type};
 use crate::shell::Step;
 use crate::shell::cqlsh::python_string;
 use crate::shell::files::Files;
@@ -13,7 +16,12 @@ use crate::sim::{Action, Outcome, Product, World};
 pub struct Export(Transfer);
 
 impl Export {
-    pub(super) fn start(transfer: Transfer) -> Result<Step> {
+    pub(super) fn start(mut transfer: Transfer) -> Result<Step> {
+        // The console rounds as cqlsh does. A file must read back the same.
+        if transfer.file.is_none() {
+            transfer.options.float_precision.get_or_insert(FLOAT_PRECISION);
+            transfer.options.double_precision.get_or_insert(DOUBLE_PRECISION);
+        }
         transfer.names.iter().try_for_each(|name| transfer.column(name).map(drop))?;
         let key = quoted_list(transfer.table.partition_key().iter().map(|column| &*column.name));
         let bounds = [(">", transfer.options.begin_token), ("<=", transfer.options.end_token)];
@@ -43,6 +51,7 @@ impl Export {
         let (count, most) = (rows.rows.len(), transfer.options.max_output_lines);
         let size = most.unwrap_or(count).max(1);
         let parts = count.div_ceil(size).max(1);
+        FILES.check(parts)?;
         for part in 0..parts {
             let name = if part == 0 { file.clone() } else { format!("{file}.{part}") };
             let written = files.write(&name, &self.csv(rows, part * size..count.min((part + 1) * size)));
@@ -56,17 +65,24 @@ impl Export {
         )))
     }
 
+    /// Quotes tell a value from the null marker, and a row from a header. [`Transfer::values`] reads them so.
     fn csv(&self, rows: &Rows, range: std::ops::Range<usize>) -> String {
-        let (options, mut text) = (&self.0.options, String::new());
+        let (transfer, mut text) = (&self.0, String::new());
+        let (options, is_file) = (&transfer.options, transfer.file.is_some());
         if options.header {
-            options.dialect.write(&mut self.0.names.iter().cloned(), &mut text);
+            let name = |name: &String| Field { guarded: is_file, ..Field::new(name.clone()) };
+            options.dialect.write(&mut transfer.names.iter().map(name), &mut text);
         }
+        let field = |(value, column): (&Value, &ColumnSpec)| {
+            let Some(value) = value else { return Field::new(options.null.clone()) };
+            let text = options.field(&column.ty, value);
+            let guarded = is_file && matches!(column.ty, Type::Text | Type::Ascii);
+            Field { quoted: text == options.null, guarded, text }
+        };
         for row in &rows.rows[range] {
-            let values = row.iter().zip(&*rows.columns);
-            let mut fields = values.map(|(value, column)| {
-                value.as_ref().map_or(options.null.clone(), |value| options.field(&column.ty, value, false))
-            });
-            options.dialect.write(&mut fields, &mut text);
+            let mut fields: Vec<Field> = row.iter().zip(&*rows.columns).map(field).collect();
+            fields[0].quoted |= transfer.are_names(&fields);
+            options.dialect.write(&mut fields.into_iter(), &mut text);
         }
         text
     }

@@ -1,13 +1,19 @@
 //! Values to CSV fields, and CSV fields to CQL literals.
 
 use super::{Options, datetime};
-use crate::cql::value::{Number, display, from_text, part_type, parts, plain_text, rounded};
+use crate::cql::value::{Number, display, from_text, part_type, parts, plain_text, rounded, stride};
 use crate::cql::{Quoted, StringLiteral};
 use crate::model::{Bytes, Type};
+use crate::shell::words::string_value;
 
 const DEFAULT_DATETIME: &str = "%Y-%m-%d %H:%M:%S.%f%z";
 
-type Parsed<T> = Result<T, String>;
+pub const FLOAT_PRECISION: u8 = 5;
+pub const DOUBLE_PRECISION: u8 = 12;
+/// Stands for the value without bytes that most types have, which is not null.
+const EMPTY: &str = "0x";
+
+pub type Parsed<T> = Result<T, String>;
 
 /// Splits at a separator that stands outside quotes and brackets.
 fn split(text: &str, separator: char) -> Vec<&str> {
@@ -20,6 +26,16 @@ fn split(text: &str, separator: char) -> Vec<&str> {
     text.split(separates).map(str::trim).collect()
 }
 
+/// Whether [`split`] leaves the text as it is.
+fn is_bare(text: &str) -> bool {
+    !text.contains(|c| ",:'\"([{}])".contains(c)) && text.trim() == text
+}
+
+/// Cassandra prints a duration of zero as nothing.
+fn duration(bytes: &Bytes) -> String {
+    Some(plain_text(&Type::Duration, bytes)).filter(|text| !text.is_empty()).unwrap_or("0s".into())
+}
+
 fn brackets(ty: &Type) -> (char, char) {
     match ty {
         Type::Tuple(_) => ('(', ')'),
@@ -29,24 +45,24 @@ fn brackets(ty: &Type) -> (char, char) {
 }
 
 impl Options {
-    /// `inner` is set within a collection, where text is quoted.
-    pub(super) fn field(&self, ty: &Type, bytes: &Bytes, inner: bool) -> String {
+    pub(super) fn field(&self, ty: &Type, bytes: &Bytes) -> String {
         let ty = ty.bare();
-        let text = match ty {
-            _ if bytes.is_empty() && !inner => return display(ty, bytes),
+        match ty {
             Type::Text | Type::Ascii => plain_text(ty, bytes),
+            _ if bytes.is_empty() => EMPTY.into(),
             Type::Timestamp => {
                 datetime::write(self.datetime_format.as_deref().unwrap_or(DEFAULT_DATETIME), &display(ty, bytes))
             }
-            Type::Inet => display(ty, bytes),
-            Type::Boolean => return self.booleans[usize::from(**bytes == [0])].clone(),
-            Type::Float => return self.real(Number::read(ty, bytes).to_f64(), self.float_precision),
-            Type::Double => return self.real(Number::read(ty, bytes).to_f64(), self.double_precision),
-            _ if Number::shape(ty).is_some() => return self.localized(&display(ty, bytes)),
-            _ if part_type(ty, 0).is_some() => return self.compound_field(ty, bytes),
-            _ => return display(ty, bytes),
-        };
-        if inner { StringLiteral(&text).to_string() } else { text }
+            // cqlsh's count of days for a far date would read as another day.
+            Type::Date => plain_text(ty, bytes),
+            Type::Duration => duration(bytes),
+            Type::Boolean => self.booleans[usize::from(**bytes == [0])].clone(),
+            Type::Float => self.real(ty, bytes, self.float_precision, FLOAT_PRECISION),
+            Type::Double => self.real(ty, bytes, self.double_precision, DOUBLE_PRECISION),
+            _ if Number::shape(ty).is_some() => self.localized(&display(ty, bytes)),
+            _ if part_type(ty, 0).is_some() => self.compound_field(ty, bytes),
+            _ => display(ty, bytes),
+        }
     }
 
     fn compound_field(&self, ty: &Type, bytes: &Bytes) -> String {
@@ -54,26 +70,45 @@ impl Options {
         let mut text = open.to_string();
         for (index, part) in parts(ty, bytes).iter().enumerate() {
             if index > 0 {
-                text += if matches!(ty, Type::Map(..)) && index % 2 == 1 { ": " } else { ", " };
+                text += if index % stride(ty) == 1 { ": " } else { ", " };
             }
             if let Type::User(user) = ty {
-                text += &format!("{}: ", user.fields[index].0);
+                let name = &user.fields[index].0;
+                text += &if is_bare(name) { format!("{name}: ") } else { format!("{}: ", StringLiteral(name)) };
             }
-            text += &part_type(ty, index)
-                .zip(part.as_ref())
-                .map_or(self.null.clone(), |(ty, part)| self.field(ty, part, true));
+            text += &match part_type(ty, index).zip(part.as_ref()) {
+                Some((ty, part)) => self.part(ty, part),
+                None => (if is_bare(&self.null) { &self.null } else { "null" }).into(),
+            };
         }
         text.push(close);
         text
     }
 
-    /// With a thousands separator cqlsh uses no exponent.
-    fn real(&self, value: f64, precision: u8) -> String {
-        if self.thousands_separator.is_empty() || !value.is_finite() {
-            return self.localized(&rounded(value, precision.into()));
-        }
-        let text = format!("{value:.*}", usize::from(precision));
-        self.localized(if precision == 0 { &text } else { text.trim_end_matches('0').trim_end_matches('.') })
+    /// Within a collection, text is quoted, and so is whatever else could be misread.
+    fn part(&self, ty: &Type, bytes: &Bytes) -> String {
+        let text = self.field(ty, bytes);
+        let is_string = matches!(ty, Type::Text | Type::Ascii | Type::Timestamp | Type::Inet);
+        let is_safe = part_type(ty, 0).is_some() || !is_string && is_bare(&text) && !self.is_null_part(&text);
+        if is_safe { text } else { StringLiteral(&text).to_string() }
+    }
+
+    fn is_null_part(&self, text: &str) -> bool {
+        text == "null" || text == self.null && is_bare(text)
+    }
+
+    /// Without a `precision`, it is cqlsh's `usual` one only if that loses nothing. With a thousands separator cqlsh
+    /// uses no exponent.
+    fn real(&self, ty: &Type, bytes: &Bytes, precision: Option<u8>, usual: u8) -> String {
+        let (value, places) = (Number::read(ty, bytes).to_f64(), precision.unwrap_or(usual));
+        let text = if self.thousands_separator.is_empty() || !value.is_finite() {
+            rounded(value, places.into())
+        } else {
+            let text = format!("{value:.*}", usize::from(places));
+            (if places == 0 { &text } else { text.trim_end_matches('0').trim_end_matches('.') }).into()
+        };
+        let will_do = precision.is_some() || from_text(ty, &text).is_ok_and(|read| read == *bytes);
+        self.localized(&if will_do { text } else { plain_text(ty, bytes) })
     }
 
     fn localized(&self, number: &str) -> String {
@@ -96,6 +131,8 @@ impl Options {
         match ty {
             Type::Text | Type::Ascii => checked(field).map(|_| StringLiteral(field).to_string()),
             _ if trimmed.is_empty() => Ok("null".into()),
+            _ if trimmed == EMPTY && *ty != Type::Blob && part_type(ty, 0).is_none() => Ok(format!("blob_as_{ty}(0x)")),
+            Type::Duration => checked(trimmed).map(|bytes| duration(&bytes)),
             Type::Boolean => match self.booleans.iter().position(|word| word.eq_ignore_ascii_case(trimmed)) {
                 Some(index) => Ok((index == 0).to_string()),
                 None => Err(format!("it is neither {} nor {}. Set BOOLSTYLE", self.booleans[0], self.booleans[1])),
@@ -147,7 +184,8 @@ impl Options {
             .into_iter()
             .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close));
         let inside = inside.ok_or("Invalid composite string, it should start and end with matching parentheses")?;
-        let items = if inside.trim().is_empty() { Vec::new() } else { split(inside, ',') };
+        let is_empty = inside.trim().is_empty() && !matches!(ty, Type::Tuple(_));
+        let items = if is_empty { Vec::new() } else { split(inside, ',') };
         let items = items.into_iter().enumerate().map(|(index, item)| self.item(ty, index, item));
         let (open, close) = brackets(ty);
         Ok(format!("{open}{}{close}", items.collect::<Parsed<Vec<_>>>()?.join(", ")))
@@ -158,7 +196,7 @@ impl Options {
             let ty = part_type(ty, index).ok_or("it has too many parts")?;
             match text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')) {
                 Some(quoted) => self.literal(ty, &quoted.replace("''", "'")),
-                None if text == self.null || text == "null" => Ok("null".into()),
+                None if self.is_null_part(text) => Ok("null".into()),
                 None if text.starts_with('"') => Err("text within a collection takes single quotes".into()),
                 None => self.literal(ty, text),
             }
@@ -169,11 +207,11 @@ impl Options {
         match ty {
             Type::Map(..) => Ok(format!("{}: {}", part(0, key)?, part(1, value()?)?)),
             Type::User(user) => {
-                let name = key.trim_matches(['"', '\'']);
+                let name = string_value(key);
                 let index = user.fields.iter().position(|(field, _)| **field == *name);
                 Ok(format!(
                     "{}: {}",
-                    Quoted(name),
+                    Quoted(&name),
                     part(index.ok_or(format!("{} has no field {name}", user.name))?, value()?)?
                 ))
             }

@@ -4,16 +4,18 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::csv::Record;
-use super::{Transfer, quoted_list};
-use crate::cql::Quoted;
-use crate::model::{Column, Error, Result};
+use super::{FILES, Transfer};
+use crate::cql::Limit;
+use crate::model::{Error, Result};
 use crate::shell::Step;
 use crate::shell::cqlsh::python_string;
-use crate::shell::files::Files;
+use crate::shell::files::{Files, MAX_FILE_BYTES, failure};
 use crate::shell::task::{Next, Task, Work};
 use crate::sim::{Action, Outcome, Product, World};
 
 const FAILURES_SHOWN: usize = 20;
+const ROWS: Limit = Limit("A COPY may read", 1_000_000, "rows");
+const BYTES: Limit = Limit("A COPY may read", MAX_FILE_BYTES, "MiB");
 
 /// A file, and how far it has been read.
 #[derive(Clone, Debug)]
@@ -29,8 +31,15 @@ pub struct Import {
     transfer: Transfer,
     inputs: VecDeque<Input>,
     file_count: usize,
+    progress: Progress,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Progress {
     /// The line and text of the row that is on its way.
     sent: (u32, String),
+    /// Of the last row of a counter table.
+    last_key: String,
     imported: usize,
     skipped: usize,
     parse_errors: usize,
@@ -39,13 +48,52 @@ pub struct Import {
     failed_rows: String,
 }
 
-impl Input {
-    fn read<T>(&mut self, transfer: &Transfer, take: impl FnOnce(Record) -> T) -> Option<T> {
-        let mut rest = &self.text[self.position..];
-        let record = transfer.options.dialect.read(&mut rest, &mut self.line);
-        self.position = self.text.len() - rest.len();
-        record.map(take)
+impl Progress {
+    fn failed(&self) -> usize {
+        self.parse_errors + self.insert_errors
     }
+}
+
+impl Input {
+    fn open(transfer: &Transfer, name: &str, text: Rc<str>) -> Result<Input> {
+        let position = text.len() - text.trim_start_matches('\u{feff}').len();
+        let mut input = Input { name: name.into(), text, position, line: 1 };
+        if let Some(header) = transfer.options.header.then(|| input.read(transfer)).flatten() {
+            let placed = |problem| Error::usage(format!("{name}, line {}: {problem}", header.line));
+            transfer.check_header(&header.fields.unwrap_or_default()).map_err(placed)?;
+        }
+        Ok(input)
+    }
+
+    /// The next record that is not blank.
+    fn read(&mut self, transfer: &Transfer) -> Option<Record<'_>> {
+        let mut rest = &self.text[self.position..];
+        let mut records = std::iter::from_fn(|| transfer.options.dialect.read(&mut rest, &mut self.line));
+        let record = records.find(|record| !record.fields.as_ref().is_ok_and(|fields| transfer.is_blank(fields)));
+        self.position = self.text.len() - rest.len();
+        record
+    }
+}
+
+/// Opens the files, and refuses too many rows before any is written.
+fn open(transfer: &Transfer, typed: &str, files: &dyn Files) -> Result<VecDeque<Input>> {
+    let names = transfer.file.as_deref().unwrap_or("STDIN").split(',').map(str::trim);
+    FILES.check(names.clone().count())?;
+    let (mut inputs, mut rows, mut bytes) = (VecDeque::new(), 0, 0);
+    for name in names {
+        let unreadable = |error| failure(&format!("Can't open {} for reading", python_string(name)), &error);
+        let text = if transfer.file.is_some() { files.read(name).map_err(unreadable)? } else { typed.into() };
+        bytes += text.len();
+        BYTES.check(bytes)?;
+        let input = Input::open(transfer, name, text)?;
+        let mut ahead = input.clone();
+        while transfer.options.max_rows.is_none_or(|most| rows < most) && ahead.read(transfer).is_some() {
+            rows += 1;
+            ROWS.check(rows)?;
+        }
+        inputs.push_back(input);
+    }
+    Ok(inputs)
 }
 
 impl Import {
@@ -57,29 +105,9 @@ impl Import {
         {
             return Err(Error::usage(format!("Primary key column '{}' missing or skipped", key.name)));
         }
-        let open = |name: &str| {
-            let unreadable = |error| Error::usage(format!("Can't open {} for reading: {error}", python_string(name)));
-            let text = if transfer.file.is_some() { files.read(name).map_err(unreadable)? } else { typed.into() };
-            let position = text.len() - text.trim_start_matches('\u{feff}').len();
-            let mut input = Input { name: name.into(), text, position, line: 1 };
-            transfer.check_header(&mut input).map(|()| input)
-        };
-        let inputs: VecDeque<Input> =
-            transfer.file.as_deref().unwrap_or("STDIN").split(',').map(str::trim).map(open).collect::<Result<_>>()?;
-        let (file_count, report) = (inputs.len(), transfer.heading());
-        let (sent, failed_rows, [imported, skipped, parse_errors, insert_errors]) = Default::default();
-        let mut import = Import {
-            transfer,
-            inputs,
-            file_count,
-            sent,
-            imported,
-            skipped,
-            parse_errors,
-            insert_errors,
-            report,
-            failed_rows,
-        };
+        let inputs = open(&transfer, typed, files)?;
+        let progress = Progress { report: transfer.heading(), ..Progress::default() };
+        let mut import = Import { transfer, file_count: inputs.len(), inputs, progress };
         match import.next_row() {
             Some(action) => Ok(Step::Drive(action, Task(Box::new(Work::Import(import))))),
             None => import.finish(files, world).map(Step::Print),
@@ -88,9 +116,9 @@ impl Import {
 
     pub fn resume(&mut self, outcome: &Outcome, files: &dyn Files, world: &World) -> Next {
         match &outcome.result {
-            Ok(_) => self.imported += 1,
+            Ok(_) => self.progress.imported += 1,
             Err(error) => {
-                self.insert_errors += 1;
+                self.progress.insert_errors += 1;
                 self.fail(error.kind.name(), &error.message);
             }
         }
@@ -100,8 +128,8 @@ impl Import {
     fn exceeded(&self) -> Option<String> {
         let options = &self.transfer.options;
         let limits = [
-            ("parse", self.parse_errors, options.max_parse_errors),
-            ("insert", self.insert_errors, options.max_insert_errors),
+            ("parse", self.progress.parse_errors, options.max_parse_errors),
+            ("insert", self.progress.insert_errors, options.max_insert_errors),
         ];
         limits.into_iter().find_map(|(kind, count, most)| {
             Some(format!("Exceeded maximum number of {kind} errors {}\n", most.filter(|most| count > *most)?))
@@ -110,28 +138,21 @@ impl Import {
 
     fn next_row(&mut self) -> Option<Action> {
         let most = self.transfer.options.max_rows;
-        while self.exceeded().is_none()
-            && most.is_none_or(|most| self.imported + self.skipped + self.parse_errors + self.insert_errors < most)
-        {
-            let take = |record: Record| ((record.line, record.text.to_string()), record.fields);
-            let Some((row, fields)) = self.inputs.front_mut()?.read(&self.transfer, take) else {
+        let read = |progress: &Progress| progress.imported + progress.skipped + progress.failed();
+        while self.exceeded().is_none() && most.is_none_or(|most| read(&self.progress) < most) {
+            let Some(Record { line, text, fields }) = self.inputs.front_mut()?.read(&self.transfer) else {
                 self.inputs.pop_front();
                 continue;
             };
-            self.sent = row;
-            if self.sent.1.trim().is_empty()
-                && self.transfer.names.len() > 1
-                && fields.as_ref().is_ok_and(|fields| fields.len() == 1)
-            {
-                continue;
-            } else if self.skipped < self.transfer.options.skip_rows {
-                self.skipped += 1;
+            self.progress.sent = (line, text.into());
+            if self.progress.skipped < self.transfer.options.skip_rows {
+                self.progress.skipped += 1;
                 continue;
             }
-            match fields.and_then(|fields| self.transfer.statement(&fields)) {
+            match fields.and_then(|fields| self.transfer.statement(&fields, &mut self.progress.last_key)) {
                 Ok(text) => return Some(Action::Cql { client: self.transfer.client.clone(), text: text.into() }),
                 Err(problem) => {
-                    self.parse_errors += 1;
+                    self.progress.parse_errors += 1;
                     self.fail("ParseError", &problem);
                 }
             }
@@ -140,124 +161,30 @@ impl Import {
     }
 
     fn fail(&mut self, kind: &str, problem: &str) {
-        let (file, (line, text)) = (self.inputs.front().map_or("", |input| &input.name), &self.sent);
-        if self.parse_errors + self.insert_errors <= FAILURES_SHOWN {
-            self.report += &format!("Failed to import 1 rows: {kind} - {file}, line {line}: {problem}\n");
+        let (file, (line, text)) = (self.inputs.front().map_or("", |input| &input.name), &self.progress.sent);
+        if self.progress.failed() <= FAILURES_SHOWN {
+            self.progress.report += &format!("Failed to import 1 rows: {kind} - {file}, line {line}: {problem}\n");
         }
-        self.failed_rows.extend([text, "\n"]);
+        self.progress.failed_rows.extend([text, "\n"]);
     }
 
     /// cqlsh always leaves a file of the failed rows. This does so only if ERRFILE names one.
     fn finish(&mut self, files: &dyn Files, world: &World) -> Result<Product> {
-        let (mut report, failed) = (std::mem::take(&mut self.report), self.parse_errors + self.insert_errors);
+        let (mut report, failed) = (std::mem::take(&mut self.progress.report), self.progress.failed());
         report.extend(self.exceeded());
         if failed > 0 {
             report += &format!("Failed to process {failed} rows");
             report.extend(self.transfer.options.error_file.as_ref().map(|name| {
-                match files.write(name, &self.failed_rows) {
+                match files.write(name, &self.progress.failed_rows) {
                     Ok(()) => format!("; failed rows written to {name}"),
                     Err(error) => format!("; can't write them to {name}: {error}"),
                 }
             }));
             report.push('\n');
         }
-        let (Import { imported, file_count, skipped, .. }, duration) = (&self, self.transfer.duration(world));
+        let (Import { progress: Progress { imported, skipped, .. }, file_count, .. }, duration) =
+            (&self, self.transfer.duration(world));
         report += &format!("{imported} rows imported from {file_count} files in {duration} ({skipped} skipped).");
         if failed > 0 { Err(Error::usage(report)) } else { Ok(Product::Note(report)) }
-    }
-}
-
-impl Transfer {
-    /// One for each field; `None` for those that are skipped.
-    fn columns(&self) -> Result<Vec<Option<&Column>>> {
-        self.names
-            .iter()
-            .map(|name| (!self.options.skip_columns.contains(name)).then(|| self.column(name)).transpose())
-            .collect()
-    }
-
-    fn column_called(&self, field: &str) -> Option<&Column> {
-        self.table.columns.iter().find(|column| column.name.eq_ignore_ascii_case(field.trim()))
-    }
-
-    /// cqlsh ignores what a header says, so a file whose columns are in another order goes into the wrong ones.
-    fn check_header(&self, input: &mut Input) -> Result<()> {
-        if !self.options.header {
-            return Ok(());
-        }
-        let fields = input.read(self, |record| record.fields.unwrap_or_default()).unwrap_or_default();
-        let misplaced = |(field, name): (&String, &String)| {
-            self.column_called(field).is_some() && !field.trim().eq_ignore_ascii_case(name)
-        };
-        if fields.iter().zip(&self.names).any(misplaced) {
-            let listed = quoted_list(
-                fields.iter().map(|field| self.column_called(field).map_or(field.trim(), |column| &column.name)),
-            );
-            return Err(Error::usage(format!(
-                "{}, line 1: the header does not match the columns [{}], and COPY goes by position. Name them: COPY \
-                 {} ({listed}) FROM ...",
-                input.name,
-                self.names.join(", "),
-                self.table_name()
-            )));
-        }
-        Ok(())
-    }
-
-    fn check_shape(&self, fields: &[String]) -> std::result::Result<(), String> {
-        let (found, wanted) = (fields.len(), self.names.len());
-        if found != wanted {
-            let fits = |delimiter: &char| found < wanted && fields.concat().matches(*delimiter).count() + 1 >= wanted;
-            let hint = [',', ';', '\t', '|']
-                .into_iter()
-                .find(fits)
-                .map(|other| format!(". Is it DELIMITER = '{}'?", other.escape_default()));
-            return Err(format!("Invalid row length {found} should be {wanted}{}", hint.unwrap_or_default()));
-        }
-        if fields.iter().all(|field| self.column_called(field).is_some()) {
-            return Err(
-                "These are the names of columns. Add HEADER = true, and SKIPROWS for any lines above them".into()
-            );
-        }
-        Ok(())
-    }
-
-    fn statement(&self, fields: &[String]) -> std::result::Result<String, String> {
-        self.check_shape(fields)?;
-        let mut values = Vec::new();
-        for (column, field) in self.columns().map_err(|error| error.message.clone())?.into_iter().zip(fields) {
-            let Some(column) = column else { continue };
-            let literal =
-                if *field == self.options.null { Ok("null".into()) } else { self.options.literal(&column.ty, field) };
-            let literal = literal
-                .map_err(|problem| format!("Failed to parse {} as {}: {problem}", python_string(field), column.name))?;
-            if column.is_primary_key() && literal == "null" {
-                return Err(format!(
-                    "Cannot insert null value for primary key column '{}'. To insert empty strings, set NULL",
-                    column.name
-                ));
-            }
-            values.push((column, literal));
-        }
-        if self.table.is_counter() {
-            return Ok(self.counter_update(&values));
-        }
-        let names = quoted_list(values.iter().map(|(column, _)| &*column.name));
-        let literals: Vec<&str> = values.iter().map(|(_, literal)| literal.as_str()).collect();
-        let ttl = self.options.ttl.map_or(String::new(), |ttl| format!(" USING TTL {ttl}"));
-        Ok(format!("INSERT INTO {} ({names}) VALUES ({}){ttl};", self.table_name(), literals.join(", ")))
-    }
-
-    fn counter_update(&self, values: &[(&Column, String)]) -> String {
-        let (mut keys, mut additions) = (Vec::new(), Vec::new());
-        for (column, literal) in values {
-            let name = Quoted(&column.name);
-            if column.is_primary_key() {
-                keys.push(format!("{name} = {literal}"));
-            } else {
-                additions.push(format!("{name} = {name} + {}", literal.replace("null", "0")));
-            }
-        }
-        format!("UPDATE {} SET {} WHERE {};", self.table_name(), additions.join(", "), keys.join(" AND "))
     }
 }

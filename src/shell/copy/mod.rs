@@ -6,6 +6,7 @@ mod export;
 mod fields;
 mod import;
 mod options;
+mod row;
 
 use std::iter::Peekable;
 use std::rc::Rc;
@@ -16,10 +17,13 @@ use options::Options;
 
 use super::Step;
 use super::files::Files;
-use super::script::{first_word, quoted_length};
-use crate::cql::Quoted;
-use crate::model::{Column, Error, Result, Table, Time};
+use super::scan::{first_word, quoted_length, split_input};
+use super::words::string_value;
+use crate::cql::{Limit, Quoted};
+use crate::model::{Column, Error, Result, Table, Time, sort};
 use crate::sim::{Settings, World};
+
+const FILES: Limit = Limit("A COPY may use", 1_000, "files");
 
 /// What FROM and TO have in common.
 #[derive(Clone, Debug)]
@@ -59,16 +63,8 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
-fn unquoted(token: &str) -> String {
-    let mut inside = token.chars();
-    match (quoted_length(token), inside.next(), inside.next_back()) {
-        (Some(_), Some(quote), Some(_)) => inside.as_str().replace(&format!("{quote}{quote}"), &quote.to_string()),
-        _ => token.into(),
-    }
-}
-
 fn name(token: &str) -> String {
-    if quoted_length(token).is_some() { unquoted(token) } else { token.to_ascii_lowercase() }
+    if quoted_length(token).is_some() { string_value(token) } else { token.to_ascii_lowercase() }
 }
 
 /// Whether lines of CSV follow the statement.
@@ -114,14 +110,12 @@ impl<'a> Parser<'a> {
         if self.eat("(") {
             while names.is_empty() || self.eat(",") {
                 names.push(name(self.next()?));
+                Limit("A COPY may name", 2_000, "columns").check(names.len())?;
             }
             return self.expect(")").map(|()| names);
         }
-        let keys = table.partition_key().len() + table.clustering().len();
-        for column in &table.columns {
-            let before = names.iter().skip(keys).filter(|other| other.as_str() < &*column.name).count();
-            names.insert(names.len().min(keys) + before, column.name.to_string());
-        }
+        names.extend(table.columns.iter().map(|column| column.name.to_string()));
+        sort(&mut names[table.partition_key().len() + table.clustering().len()..]);
         Ok(names)
     }
 
@@ -130,7 +124,7 @@ impl<'a> Parser<'a> {
         while self.eat(std::mem::replace(&mut joint, "and")) {
             let option = self.next()?.to_ascii_lowercase();
             self.expect("=")?;
-            options.set(direction, &option, &unquoted(self.next()?))?;
+            options.set(direction, &option, &string_value(self.next()?))?;
         }
         self.0.next().map_or(options.check(), |_| Err(improper())).map(|()| options)
     }
@@ -141,7 +135,7 @@ fn improper() -> Error {
 }
 
 pub(super) fn start(text: &str, settings: &Settings, files: &dyn Files, world: &World) -> Result<Step> {
-    let (command, input) = super::script::split_input(text);
+    let (command, input) = split_input(text);
     let mut parser = Parser(Tokens(&command["copy".len()..]).peekable());
     let table = parser.table(settings, world)?;
     let names = parser.names(&table)?;
@@ -152,7 +146,7 @@ pub(super) fn start(text: &str, settings: &Settings, files: &dyn Files, world: &
     let file = if parser.eat(if importing { "stdin" } else { "stdout" }) {
         None
     } else {
-        Some(unquoted(parser.0.next_if(|token| quoted_length(token).is_some()).ok_or_else(improper)?))
+        Some(string_value(parser.0.next_if(|token| quoted_length(token).is_some()).ok_or_else(improper)?))
     };
     let options = parser.options(if importing { "FROM" } else { "TO" })?;
     let transfer = Transfer { client: settings.name.clone(), table, names, file, options, started: world.time() };

@@ -18,8 +18,9 @@ pub struct Options {
     pub thousands_separator: String,
     /// True, then false.
     pub booleans: [String; 2],
-    pub float_precision: u8,
-    pub double_precision: u8,
+    /// `None` loses no digit.
+    pub float_precision: Option<u8>,
+    pub double_precision: Option<u8>,
     pub begin_token: Option<i128>,
     pub end_token: Option<i128>,
     pub max_output_lines: Option<usize>,
@@ -42,8 +43,8 @@ impl Default for Options {
             decimal_separator: ".".into(),
             thousands_separator: String::new(),
             booleans: ["True".into(), "False".into()],
-            float_precision: 5,
-            double_precision: 12,
+            float_precision: None,
+            double_precision: None,
             begin_token: None,
             end_token: None,
             max_output_lines: None,
@@ -87,8 +88,8 @@ impl Options {
                 self.booleans =
                     list().try_into().ok().filter(distinct).ok_or_else(|| wrong("two words, as in 'yes,no'"))?;
             }
-            "floatprecision" => self.float_precision = precision()?,
-            "doubleprecision" => self.double_precision = precision()?,
+            "floatprecision" => self.float_precision = Some(precision()?),
+            "doubleprecision" => self.double_precision = Some(precision()?),
             "begintoken" => self.begin_token = Some(integer()?),
             "endtoken" => self.end_token = Some(integer()?),
             "maxoutputsize" => self.max_output_lines = limit()?.filter(|lines| *lines > 0),
@@ -113,6 +114,9 @@ impl Options {
         let Dialect { delimiter, quote, escape } = self.dialect;
         if delimiter == quote || delimiter == escape {
             return Err(Error::usage("DELIMITER must differ from QUOTE and ESCAPE"));
+        }
+        if self.dialect.needs_quotes(&self.null) {
+            return Err(Error::usage("NULL must need no quotes"));
         }
         if self.decimal_separator == self.thousands_separator {
             return Err(Error::usage("DECIMALSEP must differ from THOUSANDSSEP"));

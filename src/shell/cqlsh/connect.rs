@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use crate::cql::{CQL_VERSION, RELEASE_VERSION, StringLiteral};
-use crate::model::{Credentials, Error, NodeId, Result, Span};
+use crate::model::{Error, NodeId, Result, Span};
 use crate::shell::clients::credentials;
 use crate::shell::nodetool::Arguments;
-use crate::shell::script::among;
-use crate::shell::words::{Words, unquoted};
-use crate::shell::{Script, Statement, Step};
+use crate::shell::scan::among;
+use crate::shell::words::{self, Words};
+use crate::shell::{Statement, Step};
 use crate::sim::{Action, Product, Settings, World};
 
 const CQLSH_VERSION: &str = "6.2.2";
@@ -44,15 +44,12 @@ pub fn connect(statement: &Statement, words: &mut Words, current: &Settings, wor
     if let Some(statements) = arguments.value("-e").map(String::from).or(file) {
         let choice = keyspace.map_or(String::new(), |keyspace| format!("USE {keyspace};"));
         let login = arguments.value("-u").zip(arguments.value("-p"));
-        let login =
-            login.map_or(String::new(), |(user, password)| format!("LOGIN {user} {};", StringLiteral(password)));
-        let mut script = Script::new(&format!("via {host};{login}{choice}{statements}"));
-        script.sources.clone_from(&statement.sources);
-        return Ok(Step::Include(script));
+        let login = login.map_or(String::new(), |(user, password)| {
+            format!("LOGIN {} {};", StringLiteral(user), StringLiteral(password))
+        });
+        return statement.nested(&format!("via {host};{login}{choice}{statements}"), None).map(Step::Include);
     }
-    let known =
-        |name| world.schema().keyspace(name).ok_or_else(|| Error::invalid(format!("Keyspace '{name}' does not exist")));
-    let keyspace = keyspace.map(known).transpose()?.map(|keyspace| keyspace.name.clone());
+    let keyspace = keyspace.map(|name| words::keyspace(name, world)).transpose()?;
     let mut settings = Settings {
         contact_points: vec![host],
         via: Some(host),
@@ -71,38 +68,6 @@ pub fn connect(statement: &Statement, words: &mut Words, current: &Settings, wor
     }
     let banner = format!("{}\n{}\nUse HELP for help.", host_line(host, world), version_line());
     Ok(Step::Act(vec![Action::Connect(Rc::new(settings))], Some(banner)))
-}
-
-/// A statement as it may be kept in a log or a link: with the hash of a role's password, which logs in as well.
-pub fn without_password(statement: &Statement, seed: u64) -> Rc<str> {
-    let Some(command @ ("cqlsh" | "login" | "nodetool" | "client")) = statement.command else {
-        return statement.text.clone();
-    };
-    let mut words = Words::after_command(command, &statement.text);
-    let mut words: Vec<String> = std::iter::from_fn(|| words.next_as_written().map(String::from)).collect();
-    // Where each value of an option is: in which word, and from which byte.
-    let values = |words: &[String], names: &[&str]| -> Vec<(usize, usize)> {
-        let is_name = |word: &str| names.iter().any(|name| name.eq_ignore_ascii_case(word));
-        let place = |(index, word): (usize, &String)| match word.split_once('=') {
-            Some((name, _)) => is_name(name).then_some((index, name.len() + 1)),
-            None => (is_name(word) && word.starts_with('-') && index + 1 < words.len()).then_some((index + 1, 0)),
-        };
-        words.iter().enumerate().filter_map(place).collect()
-    };
-    let (users, secrets) = match command {
-        "login" => (vec![(0, 0)], (1..words.len()).map(|index| (index, 0)).collect()),
-        "nodetool" => (Vec::new(), values(&words, &["-pw", "--password"])),
-        _ => (values(&words, &["-u", "--username", "user"]), values(&words, &["-p", "--password", "password"])),
-    };
-    if secrets.is_empty() {
-        return statement.text.clone();
-    }
-    let role = users.last().map(|&(index, start)| unquoted(&words[index][start..]).to_string());
-    for (index, start) in secrets {
-        let hash = role.as_ref().map(|role| Credentials::new(role, unquoted(&words[index][start..]), seed).salted_hash);
-        words[index].replace_range(start.., &format!("'{}'", hash.as_deref().unwrap_or("***")));
-    }
-    format!("{} {}", &statement.text[..command.len()], words.join(" ")).into()
 }
 
 /// `None` if this is no form of SHOW.

@@ -4,25 +4,26 @@ mod connect;
 mod errors;
 mod help;
 mod print;
+mod table;
 mod trace;
 
 use std::rc::Rc;
 
-pub(super) use connect::{connect, without_password};
+pub(super) use connect::connect;
 pub(super) use errors::python_string;
 pub(super) use help::topics;
 pub(super) use print::print;
 pub(super) use trace::Trace;
 
-use super::script::{among, first_word};
+use super::files::failure;
+use super::scan::{among, first_word};
 use super::task::{Task, Work};
-use super::words::Words;
-use super::{Script, Shell, Statement, Step};
+use super::words::{Words, string_value};
+use super::{Shell, Statement, Step};
 use crate::model::{Consistency, Error, Result};
 use crate::sim::{Action, Product, Settings, World};
 
 const DEFAULT_PAGE_SIZE: u32 = 100;
-const MAX_SOURCE_DEPTH: usize = 8;
 
 pub(super) const COMMANDS: [&str; 16] = [
     "?",
@@ -69,7 +70,8 @@ impl Shell {
         words: &mut Words,
         world: &World,
     ) -> Result<Step> {
-        let arguments: Vec<&str> = std::iter::from_fn(|| words.next()).collect();
+        let values: Vec<String> = std::iter::from_fn(|| words.next_as_written().map(string_value)).collect();
+        let arguments: Vec<&str> = values.iter().map(String::as_str).collect();
         let settings = self.settings(world);
         let step = match (command, &arguments[..]) {
             ("consistency", level) => consistency(false, level, settings),
@@ -80,7 +82,7 @@ impl Shell {
             ("tracing", state) => switch("TRACING", &mut self.setup.tracing, state).map(note),
             ("paging", state) => paging(state, settings),
             ("show", what) => connect::show(what, settings, world)?.map(note),
-            ("source", [file]) if statement.text.contains('\'') => Some(self.source(file, statement)?),
+            ("source", [file]) if statement.text.contains(['\'', '‘']) => Some(self.source(file, statement)?),
             ("help" | "?", topic) => Some(note(help::help(topic))),
             ("login", [user, password @ ..]) if password.len() < 2 => {
                 let credentials = super::clients::credentials(Some(user), password.first().copied(), world)?;
@@ -105,20 +107,12 @@ impl Shell {
     }
 
     fn source(&self, name: &str, statement: &Statement) -> Result<Step> {
-        if statement.sources.len() >= MAX_SOURCE_DEPTH || statement.sources.iter().any(|open| **open == *name) {
-            return Err(Error::limit(format!(
-                "A file cannot SOURCE itself, and files nest at most {MAX_SOURCE_DEPTH} deep."
-            )));
+        if statement.sources.iter().flatten().any(|open| **open == *name) {
+            return Err(Error::limit("A file cannot SOURCE itself."));
         }
-        let mut script =
-            Script::new(&self.files.read(name).map_err(|error| Error::usage(could_not_open(name, &error)))?);
-        script.sources = statement.sources.iter().cloned().chain([name.into()]).collect();
-        Ok(Step::Include(script))
+        let unreadable = |error| failure(&format!("Could not open {}", python_string(name)), &error);
+        statement.nested(&self.files.read(name).map_err(unreadable)?, Some(name)).map(Step::Include)
     }
-}
-
-fn could_not_open(name: &str, error: &std::io::Error) -> String {
-    format!("Could not open {}: {error}", python_string(name))
 }
 
 fn consistency(serial: bool, arguments: &[&str], current: &Settings) -> Option<Step> {

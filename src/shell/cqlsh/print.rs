@@ -1,15 +1,12 @@
 //! A statement's outcome as the console shows it.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::errors::error_text;
-use crate::cql::{Rows, grid};
+use super::table::{Cells, expanded, grid, widest};
+use crate::cql::Rows;
 use crate::model::{Error, ErrorKind};
-use crate::shell::script::{among, first_word};
+use crate::shell::scan::{among, first_word};
 use crate::shell::{Record, Shell, Statement, nodetool};
 use crate::sim::{Outcome, Product, World};
-
-type Cells = [Vec<Option<String>>];
 
 /// All of `record` but its text is filled in. The text has no final newline.
 pub fn print(statement: &Statement, record: &Record, outcome: &Outcome, shell: &Shell, world: &World) -> String {
@@ -29,7 +26,11 @@ pub fn print(statement: &Statement, record: &Record, outcome: &Outcome, shell: &
             log.iter().map(|(time, line)| format!("[{}] {line}\n", nodetool::log_time(*time))).collect()
         }
         Err(error) => {
-            let place = statement.sources.last().map_or(String::new(), |file| format!("{file}:{}:", statement.line));
+            let place = statement
+                .sources
+                .last()
+                .and_then(Option::as_ref)
+                .map_or(String::new(), |file| format!("{file}:{}:", statement.line));
             format!("{place}{}\n", failure(statement, error, outcome, world))
         }
     };
@@ -72,39 +73,19 @@ fn result(rows: &Rows, cells: &Cells, paging: Option<(u32, u32)>, expand: bool) 
     }
     let (names, mut text) = (rows.names(), "\n".to_string());
     let (size, pages) = paging.map_or((cells.len(), 1), |(size, pages)| (size as usize, pages as usize));
-    let mut shown = 0;
+    let (mut shown, widest) = (0, widest(cells.len() * names.len()));
     for page in 0..pages {
         let end = if page + 1 == pages { cells.len() } else { cells.len().min(shown + size) };
         if page > 0 {
             text += "---MORE---\n";
         }
         if expand && end > shown {
-            expanded(&names, &cells[shown..end], shown, &mut text);
+            expanded(&names, &cells[shown..end], shown, widest, &mut text);
         } else if end > shown || page == 0 {
-            grid(&names, &cells[shown..end], &mut text);
+            grid(&names, &cells[shown..end], widest, &mut text);
             text.push('\n');
         }
         shown = end;
     }
     if rows.is_conditional() { text } else { text + "(" + &cells.len().to_string() + " rows)\n" }
-}
-
-fn expanded(names: &[String], rows: &Cells, before: usize, text: &mut String) {
-    let name_width = names.iter().map(|name| name.width()).max().unwrap_or(0);
-    let value_width = rows.iter().flatten().map(|cell| cell.as_deref().unwrap_or("null").width()).max().unwrap_or(0);
-    let rule = format!("{}+{}", "-".repeat(name_width + 2), "-".repeat(value_width + 2));
-    for (index, row) in rows.iter().enumerate() {
-        *text += &format!("@ Row {}\n{rule}\n", before + index + 1);
-        for (name, cell) in names.iter().zip(row) {
-            text.extend([
-                " ",
-                name,
-                &" ".repeat(name_width - name.width()),
-                " | ",
-                cell.as_deref().unwrap_or("null"),
-                "\n",
-            ]);
-        }
-        text.push('\n');
-    }
 }

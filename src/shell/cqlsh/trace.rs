@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::cql::grid;
+use super::table::{grid, widest};
 use crate::cql::value::{display, temporal};
 use crate::model::{NodeId, ReadCommand, ReadTarget, Span, Ticket, Time, Type, mix, sort_by};
 use crate::node::{NodeEvent, PaxosStep, ReplicaPlan};
@@ -74,7 +74,8 @@ impl Trace {
         let start = world.now().wall.0 - (world.time() - self.facts.first().map_or(world.time(), |fact| fact.time)).0;
         let id = temporal::timeuuid(start * 10, mix(world.seed(), start as u64) >> 2 | 1 << 63);
         let mut text = format!("\nTracing session: {}\n\n", display(&Type::Timeuuid, &id));
-        grid(&["activity", "timestamp", "source", "source_elapsed", "client"].map(String::from), &rows, &mut text);
+        let names = ["activity", "timestamp", "source", "source_elapsed", "client"].map(String::from);
+        grid(&names, &rows, widest(rows.len() * names.len()), &mut text);
         if self.facts.len() == MAX_FACTS {
             text += &format!("The trace stops after {MAX_FACTS} events.\n");
         }

@@ -6,8 +6,7 @@ use super::Call;
 use crate::cql;
 use crate::model::{Error, Keyspace, NodeId, Result, Table, TableId};
 use crate::node::Node;
-use crate::shell::words::named_nodes;
-use crate::shell::words::unquoted;
+use crate::shell::words::{named_nodes, unquoted};
 use crate::sim::{Settings, World};
 
 #[derive(Debug, Default)]

@@ -1,7 +1,7 @@
 //! An SSTable as JSON, laid out as `sstabledump` lays it out.
 
+use crate::cql::cell_parts;
 use crate::cql::value::{clustering, clustering_components, key_components, plain_text, temporal, to_json};
-use crate::cql::value::{fixed, part_type};
 use crate::model::{
     Bytes, Cell, CellState, Column, Deletion, Expiry, Partition, Row, Second, Sorted, Table, Timestamp, Type,
     counter_total,
@@ -130,17 +130,7 @@ impl Dump<'_> {
 
     /// A cell's time and TTL are left out when they are the row's.
     fn cell(&self, column: &Column, cell: &Cell, row: &Row) -> String {
-        let path = &cell.path.values;
-        let (path, ty) = match &column.ty {
-            Type::List(element) => (Some(plain_text(&Type::Timeuuid, path)), Some(&**element)),
-            Type::Set(element) => (Some(plain_text(element, path)), None),
-            Type::Map(key, value) => (Some(plain_text(key, path)), Some(&**value)),
-            Type::User(user) => {
-                let index = usize::from(u16::from_be_bytes(fixed(path)));
-                (user.fields.get(index).map(|(name, _)| name.to_string()), part_type(&column.ty, index))
-            }
-            ty => (None, Some(ty)),
-        };
+        let (path, ty) = cell_parts(column, cell, &|ty, bytes| plain_text(ty, bytes));
         let mut first = vec![member("name", string(&column.name))];
         first.extend(path.map(|path| member("path", inline('[', &[string(&path)], ']'))));
         let mut rest = Vec::from_iter(

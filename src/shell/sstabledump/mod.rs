@@ -8,7 +8,7 @@ use super::Step;
 use super::nodetool::{Arguments, hosts};
 use super::words::Words;
 use crate::cql;
-use crate::model::{Bytes, Error, Result, Schema, Table, sort};
+use crate::model::{Bytes, Error, Result, Schema, Table, sorted_set};
 use crate::sim::{Product, Settings, World};
 use crate::storage::SsTable;
 use json::{Dump, array};
@@ -36,16 +36,13 @@ pub(super) fn named_files(words: &[&str], keyspace: Option<&str>, schema: &Schem
         [keyspace, name] => (Some(keyspace), Some(name)),
         _ => return Err(Error::usage(format!("Found unexpected parameters: [{}]", names[2..].join(", ")))),
     };
-    super::words::only_table(keyspace, name, schema).map(|table| (table, generations))
+    super::words::only_table(keyspace, name, schema).map(|table| (table, sorted_set(generations)))
 }
 
 /// Reads the files themselves, so it also works on a node that is down.
 pub(super) fn dump(words: &mut Words, settings: &Settings, world: &World) -> Result<Step> {
     let words: Vec<&str> = std::iter::from_fn(|| words.next()).collect();
-    let arguments = Arguments::parse(&words, "-h|--host= -k= -x= -e -t -d -l", false)?;
-    if arguments.has("-d") || arguments.has("-l") {
-        return Err(Error::not_simulated("sstabledump -d and -l are not simulated."));
-    }
+    let arguments = Arguments::parse(&words, "-h|--host= -k= -x= -e -t !-d|-l", false)?;
     let [host] = hosts(&arguments, settings, world)?[..] else {
         return Err(Error::usage("sstabledump takes one host."));
     };
@@ -55,8 +52,7 @@ pub(super) fn dump(words: &mut Words, settings: &Settings, world: &World) -> Res
         named_files(&arguments.plain, settings.keyspace.as_deref(), schema.unwrap_or(world.schema()))?;
     let live = machine.node().and_then(|node| node.store().table(table.id)).map(|store| store.sstables().to_vec());
     let held = live.or(machine.drive().map(|drive| drive.disk.sstables(table.id))).unwrap_or_default();
-    let mut present: Vec<u32> = held.iter().map(|file| file.generation).collect();
-    sort(&mut present);
+    let present: Vec<u32> = sorted_set(held.iter().map(|file| file.generation).collect());
     let name = format!("{}.{} on {host}", table.keyspace, table.name);
     if present.is_empty() {
         return Err(Error::usage(format!("{name} has no SSTable yet. `nodetool flush` writes one.")));
