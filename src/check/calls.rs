@@ -16,7 +16,6 @@ pub(super) const NEVER: Time = Time(i64::MAX / 2);
 pub(super) struct Call {
     pub ticket: Ticket,
     pub text: Rc<str>,
-
     pub start: Time,
     /// [`NEVER`] while it is under way.
     pub end: Time,
@@ -85,6 +84,7 @@ pub(super) struct Timeline {
     pub partial: bool,
     /// Commands that change the ring, with what makes them unsafe.
     commands: BTreeMap<Ticket, Option<&'static str>>,
+    wipes: Vec<Ticket>,
     last_status: BTreeMap<NodeId, Status>,
 }
 
@@ -174,6 +174,10 @@ impl Timeline {
                     *window = *at_risk;
                 }
             }
+            // A replacement at the same address begins by emptying the disk, whether or not it gets any further.
+            (Event::Started(node), _) if self.wipes.contains(&cause) => {
+                self.incidents.push((time, Incident::RingChange(*node, self.commands[&cause])));
+            }
             (Event::Skipped(span), _) => self.incidents.push((time, Incident::Skip(*span))),
             _ => {}
         }
@@ -182,6 +186,7 @@ impl Timeline {
     fn note_action(&mut self, action: &Action, ticket: Ticket, time: Time) {
         let hazard = match action {
             Action::Add(new) if new.join.replace.is_some() => {
+                self.wipes.extend((new.id == new.join.replace).then_some(ticket));
                 Some(wording!(@"{node} replaced a dead node, with data from one survivor."))
             }
             Action::Add(new) => new.join.inconsistent.then_some(wording!(@"{node} joined with data from any replica.")),

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use super::calls::{Call, Incident, NEVER, Seen, Timeline};
-use super::visible::{Item, covered, merged, visible, within};
+use super::visible::{Item, covered, merged, surviving, visible, within};
 use super::writes::deletes;
 use super::{Anomaly, Cause, Kind, Report};
 use crate::cql::{Conditional, Rows};
@@ -39,12 +39,15 @@ impl Step<'_> {
         match self.effect {
             Effect::Read(Seen { command, response, .. }) => {
                 let slices = covered(command, response.stopped_at.as_ref(), &state.key).unwrap_or_default();
-                let shown = |partition: &Partition| visible(&within(partition, &slices), command.now);
+                let shown = |partition: &Partition| {
+                    visible(&surviving(within(partition, &slices), &command.table), command.now)
+                };
                 (response.partitions.first().map_or(Vec::new(), shown) == shown(state)).then(|| state.clone())
             }
             Effect::Conditional(conditional, told) => {
-                let current =
-                    ReadResponse { partitions: vec![within(state, &conditional.read().slices)], stopped_at: None };
+                let read = conditional.read();
+                let partitions = vec![surviving(within(state, &read.slices), &read.table)];
+                let current = ReadResponse { partitions, stopped_at: None };
                 // Two above, because overwriting a collection deletes at one below.
                 let stamp = Timestamp(state.timestamp_range().map_or(0, |(_, newest)| newest.0).saturating_add(2));
                 let (update, rows) = conditional.evaluate(&current, stamp).ok()?;

@@ -1,7 +1,8 @@
 //! What a client would see of a partition: its live rows and values, without timestamps or tombstones.
 
 use crate::model::{
-    Bytes, CellState, ColumnId, DecoratedKey, Partition, Position, ReadCommand, Row, Second, Slice, counter_total,
+    Bytes, CellState, ColumnId, DecoratedKey, Partition, Position, ReadCommand, Row, Second, Slice, Table,
+    counter_total,
 };
 
 /// A row's clustering, or `None` for the static row; and one of its cells, or `None` for the fact that it exists.
@@ -34,6 +35,12 @@ pub(super) fn within(partition: &Partition, slices: &[Slice]) -> Partition {
     let (deletion, statics, range_tombstones) =
         (partition.deletion, partition.statics.clone(), partition.range_tombstones.clone());
     Partition { key: partition.key.clone(), deletion, statics, range_tombstones, rows: rows.cloned().collect() }
+}
+
+/// What is left of a partition in a table that may have dropped columns since.
+pub(super) fn surviving(mut partition: Partition, table: &Table) -> Partition {
+    partition.rows.iter_mut().chain(partition.statics.as_deref_mut()).for_each(|row| table.forget_dropped_columns(row));
+    partition
 }
 
 pub(super) fn merged(a: &Partition, b: Partition) -> Partition {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::calls::{Call, Incident, Seen, Timeline, Written};
-use super::visible::{covered, loses_to, merged, visible, within};
+use super::visible::{covered, loses_to, merged, surviving, visible, within};
 use super::{Anomaly, Cause, Kind};
 use crate::model::{
-    Consistency, DecoratedKey, Partition, ReadTarget, Second, Slice, Span, TableId, Time, Token, TokenRange,
+    Consistency, DecoratedKey, Partition, ReadTarget, Schema, Second, Slice, Span, Table, TableId, Time, Token,
+    TokenRange,
 };
 use crate::sim::{Machine, World};
 use crate::storage::Store;
@@ -25,6 +26,7 @@ struct Expected<'a> {
 
 struct Judge<'a> {
     timeline: &'a Timeline,
+    schema: &'a Schema,
     expected: BTreeMap<TableId, BTreeMap<DecoratedKey, Expected<'a>>>,
     /// When a delete was first sent to each partition, whether or not it succeeded.
     first_delete: BTreeMap<(TableId, DecoratedKey), Time>,
@@ -32,7 +34,13 @@ struct Judge<'a> {
 }
 
 pub(super) fn judge(timeline: &Timeline, world: &World) -> Vec<Anomaly> {
-    let mut judge = Judge { timeline, expected: BTreeMap::new(), first_delete: BTreeMap::new(), anomalies: Vec::new() };
+    let mut judge = Judge {
+        timeline,
+        schema: world.schema(),
+        expected: BTreeMap::new(),
+        first_delete: BTreeMap::new(),
+        anomalies: Vec::new(),
+    };
     let mut by_end: Vec<&Call> = timeline.calls.iter().filter(|call| call.succeeded()).collect();
     by_end.sort_by_key(|call| call.end);
     let mut by_end = by_end.into_iter().peekable();
@@ -71,9 +79,15 @@ pub(super) fn deletes(update: &Partition) -> bool {
 }
 
 /// The writes that would change what is visible in `held`, if it had them.
-fn missing<'a>(held: &Partition, expected: &Expected<'a>, slices: &[Slice], now: Second) -> Vec<Write<'a>> {
+fn missing<'a>(
+    held: &Partition,
+    expected: &Expected<'a>,
+    slices: &[Slice],
+    table: &Table,
+    now: Second,
+) -> Vec<Write<'a>> {
     let shown = visible(held, now);
-    let changes = |update: &Partition| visible(&merged(held, within(update, slices)), now) != shown;
+    let changes = |update: &Partition| visible(&merged(held, surviving(within(update, slices), table)), now) != shown;
     if !changes(&expected.partition) {
         return Vec::new();
     }
@@ -127,12 +141,14 @@ impl<'a> Judge<'a> {
                     .collect()
             }
         };
+        // A replica may have dropped a column before the coordinator heard of that.
+        let table = self.schema.table_by_id(command.table.id).unwrap_or(&command.table);
         for (key, expected) in in_target {
             let Some(slices) = covered(command, response.stopped_at.as_ref(), key) else { continue };
             let held = response
                 .partition(key)
                 .map_or_else(|| Partition::new(key.clone()), |partition| within(partition, &slices));
-            let mut missed = missing(&held, expected, &slices, command.now);
+            let mut missed = missing(&held, expected, &slices, table, command.now);
             missed.retain(|&write| !self.is_truncated(write, reader.end));
             let findings = missed.into_iter().map(|write @ (writer, written)| {
                 let gc_grace = command.table.params.gc_grace_seconds;
@@ -190,17 +206,17 @@ impl<'a> Judge<'a> {
             let only = |key: &DecoratedKey| TokenRange { start: Token(key.token.0.saturating_sub(1)), end: key.token };
             let ranges = if keys.len() > FEW_KEYS { vec![TokenRange::ALL] } else { keys.keys().map(only).collect() };
             let held = everything_held(&stores, id, &ranges);
-            let (Some(table), Some(mut held)) = (world.schema().table_by_id(id), held) else {
+            let (Some(table), Some(mut held)) = (self.schema.table_by_id(id), held) else {
                 continue;
             };
             for (key, expected) in keys {
                 let held = held.remove(key).unwrap_or_else(|| Partition::new(key.clone()));
-                let lost = missing(&held, expected, &[Slice::all()], now).into_iter().filter(|&write| {
+                let lost = missing(&held, expected, &[Slice::all()], table, now).into_iter().filter(|&write| {
                     !self.is_truncated(write, time) && !self.may_be_purged(write.1, table.params.gc_grace_seconds, time)
                 });
                 let findings = lost.map(|(call, written)| {
-                    let moved = world
-                        .schema()
+                    let moved = self
+                        .schema
                         .keyspace(&table.keyspace)
                         .is_some_and(|keyspace| keyspace.replication != written.plan.keyspace.replication);
                     let cause = (self.timeline.reason_for_loss(call, written, time))

@@ -144,12 +144,14 @@ impl Gossiper {
     /// Replaces what is known of another endpoint, and notes what that changes.
     fn adopt(&mut self, id: NodeId, heartbeat: Digest, states: Rc<States>, now: Now) {
         let (old, status) = (self.states(id), states.status.value);
-        let same_place = old.is_some_and(|old| old.status.value == status && old.tokens.value == states.tokens.value);
+        let same_place = old.is_some_and(|old| {
+            old.status.value == status && old.tokens.value == states.tokens.value && old.location() == states.location()
+        });
         self.store(id, heartbeat.generation, heartbeat.version, states);
         if same_place {
             return;
         }
-        self.changes.push(Change::Status(id));
+        self.changes.push(Change::Status);
         self.transient.retain(|&other| other != id);
         if status.is_joining() || status.expiry().is_some() {
             self.transient.push(id);

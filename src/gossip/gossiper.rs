@@ -21,8 +21,8 @@ pub enum Change {
     Up(NodeId),
     /// With the phi that convicted it, or `None` if it said that it was going.
     Down(NodeId, Option<f64>),
-    /// Its status changed, or it was forgotten.
-    Status(NodeId),
+    /// Some endpoint's status, tokens or location changed, or it was forgotten.
+    Status,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -167,7 +167,7 @@ impl Gossiper {
         self.transient.retain(|&other| other != id);
         let forgotten = std::mem::take(&mut self.digests[id.index()]);
         self.endpoints[id.index()] = Endpoint { forgotten, ..Endpoint::default() };
-        self.changes.push(Change::Status(id));
+        self.changes.push(Change::Status);
     }
 
     /// Stops gossiping with an endpoint that has left the ring.
@@ -236,7 +236,7 @@ impl Gossiper {
                 states.tokens = tokens;
             }
         });
-        self.changes.push(Change::Status(self.me));
+        self.changes.push(Change::Status);
     }
 
     pub fn set_schema(&mut self, value: Uuid) {
@@ -322,6 +322,11 @@ impl Gossiper {
     /// Every known endpoint, this node included, by number.
     pub fn endpoints(&self) -> impl Iterator<Item = (NodeId, &Rc<States>)> {
         (0..).zip(&self.endpoints).filter_map(|(id, endpoint)| Some((NodeId(id), endpoint.states.as_ref()?)))
+    }
+
+    /// The other endpoints that own tokens: the rows of `system.peers`.
+    pub fn peers(&self) -> impl Iterator<Item = (NodeId, &Rc<States>)> {
+        self.endpoints().filter(|(id, states)| *id != self.me && states.status.value.owns_tokens())
     }
 
     pub fn members(&self) -> Vec<Member> {

@@ -19,6 +19,7 @@ mod sort;
 mod table;
 mod time;
 mod token;
+mod tree;
 mod types;
 
 pub use cell::*;
@@ -40,6 +41,7 @@ pub use sort::*;
 pub use table::*;
 pub use time::*;
 pub use token::*;
+pub use tree::Tree;
 pub use types::*;
 
 /// Immutable bytes: inline when short, shared when long, and sliced without a copy.

@@ -3,7 +3,6 @@
 //! A schema is an immutable value. Nodes exchange it whole and merge it: the later definition of a name wins, and a
 //! drop is remembered. Cassandra merges column by column, where the unit here is the table.
 
-use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -13,7 +12,8 @@ use super::{Keyspace, Table, TableId, Timestamp, UserType};
 
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
-    entries: BTreeMap<Name, Entry>,
+    /// Sorted by name, and shared with the schemas that this one came from.
+    entries: Vec<Rc<Entry>>,
     /// What `entries` define, sorted by name, without the contents of dropped keyspaces.
     keyspaces: Vec<Rc<Keyspace>>,
     tables: Vec<Rc<Table>>,
@@ -39,12 +39,28 @@ pub enum Edit {
 /// The keyspace, the kind of definition and its own name.
 type Name = (Rc<str>, u8, Rc<str>);
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Entry {
+    name: Name,
     timestamp: Timestamp,
     /// Of the name, time and definition. Also breaks ties between equal timestamps.
     digest: [u8; 16],
     definition: Option<Definition>,
+}
+
+impl Entry {
+    fn yields_to(&self, other: &Entry) -> bool {
+        (self.timestamp, self.digest) < (other.timestamp, other.digest)
+    }
+}
+
+/// Puts an entry in its place, unless a later one of that name is there.
+fn enter(entries: &mut Vec<Rc<Entry>>, entry: Rc<Entry>) {
+    match entries.binary_search_by(|known| known.name.cmp(&entry.name)) {
+        Ok(at) if entries[at].yields_to(&entry) => entries[at] = entry,
+        Ok(_) => {}
+        Err(at) => entries.insert(at, entry),
+    }
 }
 
 impl Definition {
@@ -100,30 +116,44 @@ impl Schema {
                 Edit::Put(definition) => (definition.name(), Some(definition)),
                 Edit::Drop(definition) => (definition.name(), None),
             };
-            let timestamp = entries.get(&name).map_or(now, |old| now.max(Timestamp(old.timestamp.0 + 1)));
-            let mut hasher = Md5(md5::Context::new());
-            (&name, timestamp, &definition).hash(&mut hasher);
-            entries.insert(name, Entry { timestamp, digest: hasher.0.finalize().0, definition });
+            let old = entries.binary_search_by(|known| known.name.cmp(&name)).map(|at| entries[at].timestamp);
+            let timestamp = old.map_or(now, |old| now.max(Timestamp(old.0 + 1)));
+            let digest = digest_of(&(&name, timestamp, &definition));
+            enter(&mut entries, Rc::new(Entry { name, timestamp, digest, definition }));
         }
         Schema::from_entries(entries)
     }
 
     pub fn merge(&self, other: &Schema) -> Schema {
         let mut entries = self.entries.clone();
-        for (name, theirs) in &other.entries {
-            if entries.get(name).is_none_or(|ours| (ours.timestamp, ours.digest) < (theirs.timestamp, theirs.digest)) {
-                entries.insert(name.clone(), theirs.clone());
-            }
-        }
+        other.entries.iter().for_each(|theirs| enter(&mut entries, theirs.clone()));
         Schema::from_entries(entries)
     }
 
-    fn from_entries(entries: BTreeMap<Name, Entry>) -> Schema {
+    /// Merges another schema into a shared one, and tells whether that changed it. Mostly one of the two has all that
+    /// the other has, and is then shared further.
+    pub fn absorb(self: &mut Rc<Schema>, other: &Rc<Schema>) -> bool {
+        let is_news = self.digest != other.digest && !self.includes(other);
+        if is_news {
+            *self = if other.includes(self) { other.clone() } else { Rc::new(self.merge(other)) };
+        }
+        is_news
+    }
+
+    fn includes(&self, other: &Schema) -> bool {
+        let mut ours = self.entries.iter();
+        other.entries.iter().all(|theirs| {
+            let found = ours.find(|ours| Rc::ptr_eq(ours, theirs) || ours.name == theirs.name);
+            found.is_some_and(|ours| !ours.yields_to(theirs))
+        })
+    }
+
+    fn from_entries(entries: Vec<Rc<Entry>>) -> Schema {
         let mut schema = Schema::default();
         let mut digest = md5::Context::new();
-        for ((keyspace, ..), entry) in &entries {
+        for entry in &entries {
             digest.consume(entry.digest);
-            let in_live_keyspace = schema.keyspaces.last().is_some_and(|last| last.name == *keyspace);
+            let in_live_keyspace = schema.keyspaces.last().is_some_and(|last| last.name == entry.name.0);
             match &entry.definition {
                 Some(Definition::Keyspace(keyspace)) => schema.keyspaces.push(keyspace.clone()),
                 Some(Definition::Table(table)) if in_live_keyspace => {
@@ -140,6 +170,12 @@ impl Schema {
         }
         Schema { entries, ..schema }
     }
+}
+
+pub(super) fn digest_of(value: &impl Hash) -> [u8; 16] {
+    let mut hasher = Md5(md5::Context::new());
+    value.hash(&mut hasher);
+    hasher.0.finalize().0
 }
 
 /// Hashes lengths and discriminants at one width, so that native and wasm agree.
@@ -182,5 +218,11 @@ mod tests {
         assert_ne!(left.version(), right.version());
         assert!(merged.keyspace("a").is_none());
         assert_ne!(merged.keyspace("b").unwrap().replication, Replication::Simple(1));
+
+        let [base, left, right] = [base, left, right].map(Rc::new);
+        let mut shared = base.clone();
+        assert!(shared.absorb(&left) && Rc::ptr_eq(&shared, &left) && !shared.absorb(&base));
+        shared.absorb(&right);
+        assert_eq!(shared.version(), merged.version());
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{ColumnId, TableId, TableParams, Timestamp, Type};
+use super::schema::digest_of;
+use super::{ColumnId, Row, TableId, TableParams, Timestamp, Type};
 
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Table {
@@ -78,7 +79,21 @@ impl Table {
 
     /// Adds a column under the next id. Key columns keep the order in which they are added.
     pub fn add_column(&mut self, name: &str, kind: ColumnKind, ty: Type) -> &mut Column {
-        let id = ColumnId((self.columns.len() + self.dropped_columns.len()) as u16);
+        self.place_column(ColumnId((self.columns.len() + self.dropped_columns.len()) as u16), name, kind, ty)
+    }
+
+    /// Adds a column to a table in use. Another node may be adding another at once, so the id comes from the name and
+    /// type: with the next number, what was written to one column would show in the other.
+    pub fn add_later_column(&mut self, name: &str, kind: ColumnKind, ty: Type) {
+        let is_free = |id: &ColumnId| {
+            self.column_by_id(*id).is_none() && self.dropped_columns.iter().all(|(dropped, _)| dropped.id != *id)
+        };
+        let first = u128::from_le_bytes(digest_of(&(name, kind, &ty))) as u16;
+        let id = (0..=u16::MAX).map(|step| ColumnId(first.wrapping_add(step))).find(is_free);
+        self.place_column(id.expect("a table has fewer columns than there are ids"), name, kind, ty);
+    }
+
+    fn place_column(&mut self, id: ColumnId, name: &str, kind: ColumnKind, ty: Type) -> &mut Column {
         let before = |other: &Column| other.kind == kind && (other.is_primary_key() || *other.name < *name);
         let position = self.columns.partition_point(|other| other.kind < kind || before(other));
         self.columns.insert(position, Column { id, name: name.into(), kind, ty, descending: false });
@@ -100,6 +115,14 @@ impl Table {
 
     pub fn column_by_id(&self, id: ColumnId) -> Option<&Column> {
         self.columns.iter().find(|column| column.id == id)
+    }
+
+    /// The cells of a dropped column stay in old files, but no read or compaction passes them on.
+    pub fn forget_dropped_columns(&self, row: &mut Row) {
+        for (dropped, _) in &self.dropped_columns {
+            row.cells.retain(|cell| cell.column != dropped.id);
+            row.collection_deletions.retain(|(column, _)| *column != dropped.id);
+        }
     }
 
     pub fn is_counter(&self) -> bool {

@@ -1,8 +1,9 @@
 //! Tokens, ranges of them, and keys that carry theirs.
 
 use std::fmt;
+use std::rc::Rc;
 
-use super::Bytes;
+use super::{Bytes, sort};
 
 /// A place on the ring. Wide enough for both partitioners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +41,34 @@ impl TokenRange {
         let low = if self.wraps() { TokenRange { end: self.end, ..Self::ALL } } else { self };
         let high = self.wraps().then_some(TokenRange { start: self.start, ..Self::ALL });
         std::iter::once(low).chain(high).filter(|range| !range.wraps())
+    }
+}
+
+/// The tokens of some ranges, which may wrap and overlap.
+#[derive(Clone, Debug)]
+pub struct TokenSet(Rc<[TokenRange]>);
+
+impl TokenSet {
+    pub fn new(ranges: &[TokenRange]) -> TokenSet {
+        let mut ranges: Vec<TokenRange> = ranges.iter().flat_map(|range| range.unwrapped()).collect();
+        sort(&mut ranges);
+        ranges.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        TokenSet(ranges.into())
+    }
+
+    /// Sorted and disjoint, and none wraps.
+    pub fn ranges(&self) -> &[TokenRange] {
+        &self.0
+    }
+
+    pub fn contains(&self, token: Token) -> bool {
+        self.0.get(self.0.partition_point(|range| range.end < token)).is_some_and(|range| range.start < token)
     }
 }
 

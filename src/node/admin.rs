@@ -5,13 +5,14 @@ use std::rc::Rc;
 use super::membership::{Assassinate, Decommission, Move, Rebuild, RemoveNode};
 use super::operation::{Activity, DONE, Flow, Input, Operation, Parent, Scope};
 use super::repair::Repair;
-use super::{Context, Message, Node, RepairOptions};
+use super::{Context, Node, RepairOptions};
 use crate::gossip::Status;
 use crate::model::{Error, NodeId, Result, Span, TableId, Timestamp, Token};
 
 /// Time for peers to hear that this node is going.
 const SHUTDOWN_ANNOUNCE: Span = Span::seconds(2);
 const STORE_POLL: Span = Span::millis(5);
+const STORE_LINGER: Span = Span::seconds(2);
 
 /// The lines of progress that a command printed, each with its time.
 pub type Log = Vec<(Timestamp, String)>;
@@ -72,16 +73,16 @@ impl Node {
         Ok(Some(match admin {
             Admin::Flush(tables) => {
                 tables.into_iter().for_each(|table| self.store.flush(table));
-                Box::new(AwaitStore)
+                Box::new(AwaitStore::default())
             }
             Admin::Compact(tables, only) => {
                 tables.into_iter().for_each(|table| self.store.compact(table, only.as_deref()));
-                Box::new(AwaitStore)
+                Box::new(AwaitStore::default())
             }
-            Admin::Cleanup(tables) => self.clean_up(&tables)?,
+            Admin::Cleanup(tables) => self.clean_up(&tables).map(|()| Box::new(AwaitStore::default()))?,
             Admin::Scrub(tables) => {
                 tables.into_iter().for_each(|table| self.store.scrub(table));
-                Box::new(AwaitStore)
+                Box::new(AwaitStore::default())
             }
             Admin::Drain | Admin::Stop => Box::new(Shutdown { drain: admin == Admin::Drain }),
             Admin::Decommission { force } => self.check_decommission(force).map(|()| Box::new(Decommission::new()))?,
@@ -131,30 +132,33 @@ impl Node {
         Ok(())
     }
 
-    fn stop_gossip(&mut self, ctx: &mut Context) {
-        self.gossiper.disable(&mut |to, gossip| ctx.send(to, Message::Gossip(gossip)));
-    }
-
-    fn clean_up(&mut self, tables: &[TableId]) -> Result<Box<dyn Operation>> {
-        if self.ring.is_changing() || !self.status().owns_tokens() {
+    fn clean_up(&mut self, tables: &[TableId]) -> Result<()> {
+        let keyspaces = tables.iter().map(|&table| self.keyspace_of(table).cloned()).collect::<Result<Vec<_>>>()?;
+        if !self.status().owns_tokens() || keyspaces.iter().any(|keyspace| self.is_gaining(&keyspace.replication)) {
             return Err(Error::refused("Node is involved in cluster membership changes. Not safe to run cleanup."));
         }
-        for &table in tables {
-            let keep = self.ring.ranges_of(&self.keyspace_of(table)?.replication, self.id);
-            self.store.cleanup(table, &keep);
+        for (&table, keyspace) in tables.iter().zip(keyspaces) {
+            self.store.cleanup(table, &self.ring.ranges_of(&keyspace.replication, self.id));
         }
-        Ok(Box::new(AwaitStore))
+        Ok(())
     }
 }
 
-/// Ends when the store has done its queued work.
-#[derive(Clone, Debug)]
-struct AwaitStore;
+/// Ends when the store has done what was asked of it, and then whatever that set off, unless writes keep it busy.
+#[derive(Clone, Debug, Default)]
+struct AwaitStore {
+    lingered: Span,
+}
 
 impl Operation for AwaitStore {
     fn step(&mut self, _: Input, op: &mut Scope) -> Flow {
         op.node.tend_store(op.ctx);
-        if op.node.store.is_busy() { op.set_alarm(STORE_POLL) } else { DONE }
+        let store = &mut op.node.store;
+        if !store.has_requested_work() {
+            store.take_failure()?;
+            self.lingered += STORE_POLL;
+        }
+        if store.is_busy() && self.lingered <= STORE_LINGER { op.set_alarm(STORE_POLL) } else { DONE }
     }
 }
 
@@ -182,7 +186,7 @@ impl Operation for Shutdown {
                         node.store.flush(table.id);
                     }
                 }
-                op.wait_for(AwaitStore)
+                op.wait_for(AwaitStore::default())
             }
             _ => DONE,
         }

@@ -23,11 +23,6 @@ pub enum NodeEvent {
         status: Status,
         member: Option<Rc<Member>>,
     },
-    /// This node's picture of `node` changed; `None` means that it forgot the node.
-    Learned {
-        node: NodeId,
-        status: Option<Status>,
-    },
     SchemaChanged(Rc<Schema>),
 
     /// Too few of the plan's replicas were believed alive, so nothing was sent.
@@ -69,7 +64,6 @@ pub enum NodeEvent {
         step: PaxosStep,
         ballot: Timestamp,
     },
-    BatchReplayed,
 
     /// Written to this node's commit log and memtable.
     Applied(Rc<Mutation>),

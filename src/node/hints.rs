@@ -33,7 +33,7 @@ impl Node {
 
     pub(super) fn store_hint(&mut self, target: NodeId, mutation: &Rc<Mutation>, ctx: &mut Context) {
         let Some(table) = self.schema.table_by_id(mutation.table) else { return };
-        let (created, gc_grace_seconds) = (ctx.now.wall.second(), table.params.gc_grace_seconds);
+        let (created, gc_grace_seconds) = (ctx.now.wall, table.params.gc_grace_seconds);
         self.store.add_hint(target, &Hint { mutation: Mutation::clone(mutation), created, gc_grace_seconds });
         ctx.record(NodeEvent::HintStored { target, mutation: mutation.clone() });
         self.tend_store(ctx);
@@ -42,7 +42,7 @@ impl Node {
     /// A hint older than gc_grace could bring back data whose tombstone is gone.
     fn is_hint_live(&self, hint: &Hint, now: Second) -> bool {
         self.schema.table_by_id(hint.mutation.table).is_some_and(|table| {
-            now.0 < hint.created.0 + i64::from(hint.gc_grace_seconds.min(table.params.gc_grace_seconds))
+            now.0 < hint.created.second().0 + i64::from(hint.gc_grace_seconds.min(table.params.gc_grace_seconds))
         })
     }
 

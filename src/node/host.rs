@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Answer, Log, Message, NodeEvent};
-use crate::model::{NodeId, Now, Result, Span, Ticket};
+use crate::model::{NodeId, Now, Result, Span, Ticket, Time};
 use crate::ring::{Member, Ring};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,8 @@ pub enum Timer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Attempt {
     pub ticket: Ticket,
-    pub number: u32,
+    /// When the client gives up on it, which tells it from the request's other tries.
+    pub deadline: Time,
     /// One way, between this client and this node.
     pub latency: Span,
 }

@@ -1,13 +1,11 @@
-//! Turns gossip into beliefs about the ring and the schema, and runs the jobs that recur with it.
+//! Turns gossip into beliefs about the ring, and runs the jobs that recur with its rounds.
 
 use std::rc::Rc;
 
-use super::ask::Ask;
-use super::operation::{DONE, Flow, Input, Operation, Scope};
-use super::{Context, Message, Node, NodeEvent, Reply, Request, Timer};
+use super::operation::Input;
+use super::{Context, Message, Node, NodeEvent, Timer};
 use crate::gossip::{Change, GOSSIP_INTERVAL, Gossip, Status};
-use crate::model::{NodeId, Schema, Ticket, Token, sort};
-use crate::ring::{Member, MemberState, Replicas};
+use crate::model::{NodeId, Token};
 
 /// Gossip rounds between tries to deliver hints and replay batches.
 const HANDOFF_ROUNDS: u32 = 10;
@@ -59,10 +57,7 @@ impl Node {
                 match change {
                     Change::Up(peer) => ctx.record(NodeEvent::MarkedUp(peer)),
                     Change::Down(peer, phi) => ctx.record(NodeEvent::MarkedDown { peer, phi }),
-                    Change::Status(node) => {
-                        ring_changed = true;
-                        ctx.record(NodeEvent::Learned { node, status: self.gossiper.status(node) });
-                    }
+                    Change::Status => ring_changed = true,
                 }
             }
             if ring_changed {
@@ -72,31 +67,17 @@ impl Node {
     }
 
     fn rebuild_ring(&mut self, ctx: &mut Context) {
-        let mut members = self.gossiper.members();
-        for replaced in self.superseded(&members) {
-            members.retain(|member| member.id != replaced);
-            self.gossiper.evict(replaced, ctx.now);
+        let claimed = ctx.host.ring(self.gossiper.members());
+        // A token goes to the later process, as when a replacement finishes. A peer that is left with none is forgotten.
+        let settled = claimed.arbitrate(&|id| self.gossiper.digest(id).generation);
+        self.ring = settled.map_or_else(|| claimed.clone(), |members| ctx.host.ring(members));
+        if self.ring.members().len() < claimed.members().len() {
+            let ousted = claimed.members().iter().filter(|member| self.ring.member(member.id).is_none());
+            ousted.filter(|member| member.id != self.id).for_each(|member| self.gossiper.evict(member.id, ctx.now));
         }
-        self.ring = ctx.host.ring(members);
         for target in self.store.hint_targets().into_iter().filter(|&target| self.ring.member(target).is_none()) {
             self.store.drop_hints(target, self.store.hint_count(target));
         }
-    }
-
-    /// Members whose tokens a later process has taken over, as happens when a replacement finishes.
-    fn superseded(&self, members: &[Member]) -> Vec<NodeId> {
-        let owners =
-            members.iter().filter(|member| !matches!(member.state, MemberState::Joining | MemberState::Replacing(_)));
-        let claim =
-            |member: &Member| (member.tokens.first().copied(), self.gossiper.digest(member.id).generation, member.id);
-        let mut claims: Vec<_> = owners.map(claim).collect();
-        sort(&mut claims);
-        claims
-            .windows(2)
-            .filter(|pair| pair[0].0 == pair[1].0)
-            .map(|pair| pair[0].2)
-            .filter(|&id| id != self.id)
-            .collect()
     }
 
     /// Gossips a status of this node, or of a dead one on its behalf.
@@ -106,75 +87,27 @@ impl Node {
         } else {
             self.gossiper.advertise(node, status, ctx.now);
         }
+        self.record_status(node, status, ctx);
+        self.react_to_gossip(ctx);
+    }
+
+    fn record_status(&self, node: NodeId, status: Status, ctx: &mut Context) {
         let member = self.gossiper.states(node).and_then(|states| states.member(node)).map(Rc::new);
         ctx.record(NodeEvent::Announced { node, status, member });
-        self.react_to_gossip(ctx);
+    }
+
+    /// Peers take a node that shuts down for a normal one, so this also calls off its leaving or moving.
+    pub(super) fn stop_gossip(&mut self, ctx: &mut Context) {
+        let was_changing = matches!(self.status(), Status::Leaving | Status::Moving(_));
+        self.gossiper.disable(&mut |to, gossip| ctx.send(to, Message::Gossip(gossip)));
+        if was_changing {
+            self.record_status(self.id, self.status(), ctx);
+        }
     }
 
     pub(super) fn become_normal(&mut self, tokens: Rc<[Token]>, ctx: &mut Context) {
         self.system.tokens = tokens.clone();
-        self.accepts_clients = true;
         self.gossiper.set_load(self.store.load_bytes());
         self.announce(self.id, Status::Normal, Some(tokens), ctx);
-    }
-
-    pub(super) fn merge_schema(&mut self, other: &Rc<Schema>, ctx: &mut Context) {
-        let merged = self.schema.merge(other);
-        if merged.version() != self.schema.version() {
-            self.schema = if merged.version() == other.version() { other.clone() } else { Rc::new(merged) };
-            self.store.set_schema(self.schema.clone());
-            self.tend_store(ctx);
-            self.gossiper.set_schema(self.schema.version());
-            ctx.record(NodeEvent::SchemaChanged(self.schema.clone()));
-        }
-    }
-
-    /// Whether a peer, by its gossip, has this node's schema.
-    pub(super) fn agrees_on_schema(&self, peer: NodeId) -> bool {
-        self.gossiper.states(peer).is_some_and(|states| states.schema.value == self.schema.version())
-    }
-
-    fn pull_schema(&mut self) {
-        let differing: Replicas =
-            self.gossiper.live().iter().copied().filter(|&peer| !self.agrees_on_schema(peer)).collect();
-        if !differing.is_empty()
-            && let Some(&peer) = self.random.pick(&differing)
-        {
-            self.begin(SchemaPull(peer), Ticket::NONE);
-        }
-    }
-
-    pub(super) fn datacenter_of(&self, node: NodeId) -> Option<&Rc<str>> {
-        self.gossiper.states(node).map(|states| &states.location().datacenter)
-    }
-
-    pub(super) fn is_local(&self, node: NodeId) -> bool {
-        self.datacenter_of(node) == Some(&self.location.datacenter)
-    }
-
-    /// Those believed alive, in the snitch's order: this node, its rack, its datacenter, the rest.
-    pub(super) fn closest_live(&self, nodes: &[NodeId]) -> Replicas {
-        let mut live: Replicas = nodes.iter().copied().filter(|&node| self.gossiper.is_alive(node)).collect();
-        live.sort_by_key(|&node| match self.gossiper.states(node) {
-            _ if node == self.id => 0,
-            Some(states) if *states.location() == self.location => 1,
-            _ => 3 - u8::from(self.is_local(node)),
-        });
-        live
-    }
-}
-
-#[derive(Clone, Debug)]
-struct SchemaPull(NodeId);
-
-impl Operation for SchemaPull {
-    fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
-        let Input::Child(_, result) = input else {
-            return op.wait_for(Ask::all(&[self.0], &Request::SchemaPull, op.node.config.range_request_timeout));
-        };
-        if let Some((_, Reply::Schema(schema))) = result?.into_replies().first() {
-            op.node.merge_schema(schema, op.ctx);
-        }
-        DONE
     }
 }

@@ -179,6 +179,7 @@ pub(super) struct Validation {
     table: TableId,
     ranges: Rc<[TokenRange]>,
     export: Option<Export>,
+    /// In token order.
     hashes: Vec<(Token, u128)>,
 }
 
@@ -190,7 +191,10 @@ impl Validation {
 
 impl Operation for Validation {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
-        op.node.keyspace_of(self.table)?;
+        if op.node.schema.table_by_id(self.table).is_none() {
+            let address = op.node.id.address();
+            return Err(Error::refused(format!("Validation failed in /{address}:7000, which does not have the table")));
+        }
         let export = self.export.get_or_insert_with(|| op.node.store.export(self.table, &self.ranges));
         let mut hashed = 0;
         while hashed < PARTITIONS_PER_STEP
@@ -203,7 +207,9 @@ impl Operation for Validation {
             return op.set_alarm(STEP_OVERHEAD + PARTITION_COST * hashed);
         }
         let tree = |&range: &TokenRange| {
-            let inside: Vec<_> = self.hashes.iter().copied().filter(|&(token, _)| range.contains(token)).collect();
+            let rank = |bound: Token| self.hashes.partition_point(|&(token, _)| token <= bound);
+            let parts = range.unwrapped().flat_map(|part| &self.hashes[rank(part.start)..rank(part.end)]);
+            let inside: Vec<_> = parts.copied().collect();
             MerkleTree::build(range, &inside, op.node.ring.partitioner())
         };
         Ok(Some(Output::Trees(self.ranges.iter().map(tree).collect())))

@@ -78,7 +78,7 @@ impl Node {
             Request::Truncate(table) => {
                 self.store.truncate(table);
                 ctx.record(NodeEvent::Truncated(table));
-                self.system.truncated_at.insert(table, ctx.now.wall.second());
+                self.system.truncated_at.insert(table, ctx.now.wall);
                 self.tend_store(ctx);
                 written(Reply::Done)
             }
@@ -97,10 +97,8 @@ impl Node {
             Request::Prepare(proposal) => written(Reply::Promise(Rc::new(self.system.prepare(&proposal)))),
             Request::Propose(proposal) => written(Reply::Accepted(self.system.propose(&proposal))),
             Request::Commit(proposal) => {
-                let update = proposal
-                    .update
-                    .clone()
-                    .filter(|_| !self.system.is_truncated(proposal.table, proposal.ballot.second()));
+                let update =
+                    proposal.update.clone().filter(|_| !self.system.is_truncated(proposal.table, proposal.ballot));
                 let cost = update.map_or(Ok(BOOKKEEPING_COST), |update| self.apply(update, ctx))?;
                 self.system.commit(&proposal);
                 Served::Written(Reply::Done, cost)

@@ -118,10 +118,8 @@ impl Node {
 
     /// Ends the process. Nothing but the drive is left.
     pub fn halt(self, loss: Loss) -> Drive {
-        let peers =
-            self.gossiper.endpoints().filter(|(id, states)| *id != self.id && states.status.value.owns_tokens());
         let mut system = self.system;
-        system.peers = peers.map(|(id, states)| (id, states.clone())).collect();
+        system.peers = self.gossiper.peers().map(|(id, states)| (id, states.clone())).collect();
         system.generation = self.gossiper.digest(self.id).generation;
         system.schema = self.schema;
         Drive { disk: self.store.close(loss), system }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::operation::{Activity, Callback, DONE, Flow, Input, Operation, Scope, WAIT};
 use super::task::{Connection, RETRY_INTERVAL, Task, delegate};
 use super::{Message, Node, NodeEvent, Reply, Request, Verb};
-use crate::model::{NodeId, Result, Span, TableId, Time, TokenRange};
+use crate::model::{NodeId, Result, Span, TableId, Time, Timestamp, TokenRange};
 use crate::storage::{Chunk, Export};
 
 const CHUNK_BYTES: u32 = 64 << 10;
@@ -55,11 +55,12 @@ pub(super) struct Fetch {
     session: Rc<Session>,
     connection: Connection,
     received: Vec<Part>,
+    started: Timestamp,
 }
 
 impl Fetch {
     pub fn new(session: Rc<Session>) -> Fetch {
-        Fetch { connection: Connection::to(session.source), session, received: Vec::new() }
+        Fetch { connection: Connection::to(session.source), session, received: Vec::new(), started: Timestamp(0) }
     }
 
     fn bytes(&self) -> u64 {
@@ -69,8 +70,10 @@ impl Fetch {
     fn finish(&mut self, op: &mut Scope) -> Flow {
         op.send(self.session.source, Request::Stream(self.session.clone(), COMPLETE));
         for parts in self.received.chunk_by(|a, b| a.0 == b.0) {
-            if op.node.schema.table_by_id(parts[0].0).is_some() {
-                op.node.store.import(parts[0].0, &parts.iter().map(|part| part.1.clone()).collect::<Vec<_>>())?;
+            // The table may have been dropped or truncated since the source took its snapshot.
+            let table = parts[0].0;
+            if op.node.schema.table_by_id(table).is_some() && !op.node.system.is_truncated(table, self.started) {
+                op.node.store.import(table, &parts.iter().map(|part| part.1.clone()).collect::<Vec<_>>())?;
             }
         }
         op.node.tend_store(op.ctx);
@@ -83,7 +86,10 @@ impl Fetch {
 impl Operation for Fetch {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
         match input {
-            Input::Start => op.ctx.record(NodeEvent::StreamStarted(self.session.clone())),
+            Input::Start => {
+                self.started = op.ctx.now.wall;
+                op.ctx.record(NodeEvent::StreamStarted(self.session.clone()));
+            }
             Input::Reply(_, reply) => {
                 self.connection.hear(&reply, op)?;
                 match reply {

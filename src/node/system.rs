@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::operation::Callback;
 use crate::gossip::States;
-use crate::model::{DecoratedKey, Mutation, NodeId, Schema, Second, TableId, Timestamp, Token};
+use crate::model::{DecoratedKey, Mutation, NodeId, Schema, TableId, Timestamp, Token, Tree};
 use crate::storage::Disk;
 
 /// All that is left of a node whose process has ended.
@@ -28,9 +28,9 @@ pub struct SystemKeyspace {
     pub tokens: Rc<[Token]>,
     pub peers: Rc<[(NodeId, Rc<States>)]>,
     pub schema: Rc<Schema>,
-    pub(super) truncated_at: BTreeMap<TableId, Second>,
+    pub(super) truncated_at: BTreeMap<TableId, Timestamp>,
     pub(super) batchlog: Vec<StoredBatch>,
-    paxos: Rc<BTreeMap<(TableId, DecoratedKey), PaxosState>>,
+    paxos: Tree<(TableId, DecoratedKey), PaxosState>,
 }
 
 /// A batch is named by the operation that coordinates it.
@@ -61,7 +61,7 @@ pub struct PaxosState {
 }
 
 /// The answer to a prepare.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Promise {
     pub promised: bool,
     pub state: PaxosState,
@@ -69,36 +69,46 @@ pub struct Promise {
 
 /// The acceptor's side of Paxos.
 impl SystemKeyspace {
-    fn paxos_state(&mut self, proposal: &Proposal) -> &mut PaxosState {
-        Rc::make_mut(&mut self.paxos).entry((proposal.table, proposal.key.clone())).or_default()
+    /// Changes the state of a proposal's partition, and tells whether `change` agreed to the proposal.
+    fn vote(&mut self, proposal: &Proposal, change: &dyn Fn(&mut PaxosState) -> bool) -> Promise {
+        let mut outcome = Promise::default();
+        self.paxos.update(&(proposal.table, proposal.key.clone()), |state| {
+            outcome = Promise { promised: change(state), state: state.clone() };
+        });
+        outcome
     }
 
     pub(super) fn prepare(&mut self, proposal: &Proposal) -> Promise {
-        let state = self.paxos_state(proposal);
-        let promised = proposal.ballot > state.ballot;
-        state.ballot = state.ballot.max(proposal.ballot);
-        Promise { promised, state: state.clone() }
+        self.vote(proposal, &|state| {
+            let promised = proposal.ballot > state.ballot;
+            state.ballot = state.ballot.max(proposal.ballot);
+            promised
+        })
     }
 
     pub(super) fn propose(&mut self, proposal: &Rc<Proposal>) -> bool {
-        let state = self.paxos_state(proposal);
-        let accepted = proposal.ballot >= state.ballot;
-        if accepted {
-            (state.ballot, state.accepted) = (proposal.ballot, Some(proposal.clone()));
-        }
-        accepted
+        let accept = |state: &mut PaxosState| {
+            let accepted = proposal.ballot >= state.ballot;
+            if accepted {
+                (state.ballot, state.accepted) = (proposal.ballot, Some(proposal.clone()));
+            }
+            accepted
+        };
+        self.vote(proposal, &accept).promised
     }
 
     pub(super) fn commit(&mut self, proposal: &Rc<Proposal>) {
-        let state = self.paxos_state(proposal);
-        state.accepted.take_if(|accepted| accepted.ballot <= proposal.ballot);
-        if state.committed.as_ref().is_none_or(|committed| committed.ballot < proposal.ballot) {
-            state.committed = Some(proposal.clone());
-        }
+        self.vote(proposal, &|state| {
+            state.accepted.take_if(|accepted| accepted.ballot <= proposal.ballot);
+            if state.committed.as_ref().is_none_or(|committed| committed.ballot < proposal.ballot) {
+                state.committed = Some(proposal.clone());
+            }
+            true
+        });
     }
 
     /// Whether a write made at `time` was undone by a TRUNCATE.
-    pub(super) fn is_truncated(&self, table: TableId, time: Second) -> bool {
+    pub(super) fn is_truncated(&self, table: TableId, time: Timestamp) -> bool {
         self.truncated_at.get(&table).is_some_and(|&truncated| time < truncated)
     }
 }

@@ -53,6 +53,8 @@ struct Need {
 #[derive(Clone, Debug)]
 pub(super) struct TokenMap {
     pub tokens: Vec<Token>,
+    /// Every claim to a token that has more than one, by token.
+    pub contested: Vec<(Token, NodeId)>,
     owners: Vec<Owner>,
     datacenters: Vec<Datacenter>,
 }
@@ -64,6 +66,8 @@ impl TokenMap {
             claims.extend(tokens_of(member).iter().map(|&token| (token, place)));
         }
         sort(&mut claims);
+        let rivals = claims.chunk_by(|a, b| a.0 == b.0).filter(|rivals| rivals.len() > 1).flatten();
+        let contested = rivals.map(|&(token, place)| (token, members[place].id)).collect();
         claims.dedup_by_key(|(token, _)| *token);
 
         let mut datacenters: Vec<Datacenter> = Vec::new();
@@ -86,7 +90,8 @@ impl TokenMap {
         let mut described = vec![None; members.len()];
         let owners =
             claims.iter().map(|&(_, place)| *described[place].get_or_insert_with(|| describe(&members[place])));
-        TokenMap { owners: owners.collect(), tokens: claims.iter().map(|(token, _)| *token).collect(), datacenters }
+        let tokens = claims.iter().map(|(token, _)| *token).collect();
+        TokenMap { owners: owners.collect(), tokens, contested, datacenters }
     }
 
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (Token, NodeId)> + Clone + '_ {

@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::model::{Location, NodeId, Replication, Token, TokenRange, sort};
+use crate::model::{Location, NodeId, Replication, Token, TokenRange, sorted_set};
 pub use allocation::allocate;
 use map::TokenMap;
 pub use map::{Step, Verdict};
@@ -38,6 +38,13 @@ pub enum MemberState {
     Replacing(NodeId),
 }
 
+impl MemberState {
+    /// Whether the member holds its tokens already.
+    pub fn is_owner(self) -> bool {
+        !matches!(self, MemberState::Joining | MemberState::Replacing(_))
+    }
+}
+
 pub type Replicas = SmallVec<[NodeId; 8]>;
 
 /// A range whose replicas change when the changes under way finish.
@@ -58,12 +65,9 @@ pub struct Ring {
 }
 
 impl Ring {
-    /// `members` are sorted by id. Where two claim one token, the lower id has it.
+    /// `members` are sorted by id. Of two that claim one token the lower id has it, until [`Ring::arbitrate`].
     pub fn new(partitioner: Partitioner, members: Vec<Member>) -> Ring {
-        let now = TokenMap::new(&members, &|member| match member.state {
-            MemberState::Joining | MemberState::Replacing(_) => &[],
-            _ => &member.tokens,
-        });
+        let now = TokenMap::new(&members, &|member| if member.state.is_owner() { &member.tokens } else { &[] });
         let replaced = |id| members.iter().any(|member| member.state == MemberState::Replacing(id));
         let after = members.iter().any(|member| member.state != MemberState::Normal).then(|| {
             TokenMap::new(&members, &|member| match &member.state {
@@ -74,6 +78,21 @@ impl Ring {
             })
         });
         Ring { partitioner, members, now, after }
+    }
+
+    /// If some token has two owners, the members once each such token has gone to the one that ranks highest. A member
+    /// that loses all its tokens is left out.
+    pub fn arbitrate(&self, rank: &dyn Fn(NodeId) -> u32) -> Option<Vec<Member>> {
+        let mut members = (!self.now.contested.is_empty()).then(|| self.members.clone())?;
+        for rivals in self.now.contested.chunk_by(|a, b| a.0 == b.0) {
+            let (_, winner) = rivals.iter().map(|&(_, id)| (rank(id), id)).max()?;
+            for &(lost, loser) in rivals.iter().filter(|(_, id)| *id != winner) {
+                let tokens = &mut members[self.place(loser)?].tokens;
+                *tokens = tokens.iter().copied().filter(|&token| token != lost).collect();
+            }
+        }
+        members.retain(|member| !member.tokens.is_empty());
+        Some(members)
     }
 
     pub fn partitioner(&self) -> Partitioner {
@@ -139,9 +158,7 @@ impl Ring {
     /// Exactly the ranges whose set of replicas changes, cut at the tokens of both the present and the future ring.
     pub fn movements(&self, replication: &Replication) -> Vec<Movement> {
         let Some(future) = &self.after else { return Vec::new() };
-        let mut bounds = [&self.now.tokens[..], &future.tokens[..]].concat();
-        sort(&mut bounds);
-        bounds.dedup();
+        let bounds = sorted_set([&self.now.tokens[..], &future.tokens[..]].concat());
         let movement = |range: TokenRange| {
             let (before, after) = (self.replicas(replication, range.end), future.replicas(replication, range.end));
             let same = before.len() == after.len() && before.iter().all(|node| after.contains(node));

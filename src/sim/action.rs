@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use super::driver::Caller;
-use super::operator::{Goal, RingChange};
+use super::operator::{Goal, RingChange, already_running};
 use super::{Condition, Cut, Event, Fill, Halt, LossRule, Party, Product, Settings, Sink, Workload, World};
 use crate::model::{Error, NodeId, Result, Span, Ticket};
 use crate::node::{Admin, Config, Join, Verb};
 
 /// Generations are seconds in 32 bits, and the clocks must stay well inside that.
 const MAX_ELAPSED: Span = Span::seconds(50 * 365 * 86_400);
+/// A command to a frozen node waits for the thaw, and every second of that is simulated.
+const MAX_FREEZE: Span = Span::seconds(86_400);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -92,10 +94,11 @@ impl World {
             Action::Admin(node, Admin::Stop) => return self.begin(Action::Halt(Halt::Stop, vec![node]), ticket, sink),
             Action::Admin(node, admin) => self.send_admin(node, admin, ticket)?,
             Action::Add(new) => Goal::Turn(RingChange::Add(self.name_node(&new)?, new)),
-            Action::Halt(how, nodes) => match self.halt_all(how, &nodes, ticket, sink)? {
-                Halt::Stop => Goal::Stopping(nodes.into_iter().filter(|&id| self.node(id).is_some()).collect()),
-                _ => return Ok(true),
-            },
+            Action::Halt(Halt::Stop, nodes) => {
+                let running = self.running_among(&nodes)?;
+                running.iter().for_each(|&id| self.command(id, Admin::Stop, ticket));
+                Goal::Stopping(running)
+            }
             Action::Start(nodes) => self.start_all(&nodes, ticket, sink)?,
             Action::Run(span) => Goal::Reach(self.time() + span.max(Span(1))),
             Action::Skip(span) if self.now().elapsed.0 + span.0 > MAX_ELAPSED.0 => {
@@ -117,11 +120,15 @@ impl World {
         | Action::Slow(nodes, _)
         | Action::Skew(nodes, _) = &action
         {
-            nodes.iter().try_for_each(|&id| self.require(id).map(drop))?;
+            self.require_all(nodes)?;
         }
         match action {
             Action::Configure(settings) => self.drivers.configure(settings),
             Action::Config { key, value, nodes } => self.configure(&key, &value, nodes, ticket, sink)?,
+            Action::Halt(how, nodes) => {
+                self.running_among(&nodes)?.into_iter().for_each(|id| self.halt(id, how, ticket, sink));
+            }
+            Action::Freeze(_, span) if span > MAX_FREEZE => return Err(Error::limit("A freeze lasts at most a day.")),
             Action::Freeze(nodes, span) => {
                 self.require_running(&nodes)?;
                 let now = self.time();
@@ -184,6 +191,10 @@ impl World {
         Ok(())
     }
 
+    fn require_all(&self, nodes: &[NodeId]) -> Result<()> {
+        nodes.iter().try_for_each(|&id| self.require(id).map(drop))
+    }
+
     fn require_running(&self, nodes: &[NodeId]) -> Result<()> {
         nodes.iter().try_for_each(|&id| {
             self.require(id)?.node().map(drop).ok_or_else(|| Error::usage(format!("{id} is not running.")))
@@ -191,30 +202,31 @@ impl World {
     }
 
     /// Of several nodes, those already halted are passed over.
-    fn halt_all(&mut self, how: Halt, nodes: &[NodeId], ticket: Ticket, sink: &mut Sink) -> Result<Halt> {
-        nodes.iter().try_for_each(|&id| self.require(id).map(drop))?;
-        if nodes.iter().all(|&id| self.node(id).is_none()) {
+    fn running_among(&self, nodes: &[NodeId]) -> Result<Vec<NodeId>> {
+        self.require_all(nodes)?;
+        let running: Vec<NodeId> = nodes.iter().copied().filter(|&id| self.node(id).is_some()).collect();
+        if running.is_empty() {
             self.require_running(nodes)?;
         }
-        for &id in nodes {
-            match how {
-                Halt::Stop => self.command(id, Admin::Stop, ticket),
-                _ => self.halt(id, how, ticket, sink),
-            }
-        }
-        Ok(how)
+        Ok(running)
     }
 
     /// Of several nodes, those already running are passed over. One that never joined tries again, in its turn.
     fn start_all(&mut self, nodes: &[NodeId], ticket: Ticket, sink: &mut Sink) -> Result<Goal> {
-        nodes.iter().try_for_each(|&id| self.require(id).map(drop))?;
+        self.require_all(nodes)?;
         let halted = nodes.iter().copied().filter(|&id| self.node(id).is_none());
         let (members, unjoined): (Vec<_>, Vec<_>) =
             halted.partition(|&id| self.machine(id).is_some_and(|machine| machine.has_joined()));
         members.iter().for_each(|&id| self.start(id, ticket, sink));
-        match (unjoined.first(), nodes.first()) {
-            (Some(&id), _) => Ok(Goal::Turn(RingChange::Retry(id))),
-            (None, Some(id)) if members.is_empty() => Err(Error::usage(format!("{id} is already running."))),
+        match (unjoined.split_last(), nodes.first()) {
+            (Some((&last, earlier)), _) => {
+                for &id in earlier {
+                    let unawaited = self.next_ticket();
+                    self.pursue(unawaited, Goal::Turn(RingChange::Retry(id)));
+                }
+                Ok(Goal::Turn(RingChange::Retry(last)))
+            }
+            (None, Some(&id)) if members.is_empty() => Err(already_running(id)),
             _ => Ok(Goal::Spread(Product::Nothing)),
         }
     }

@@ -33,7 +33,6 @@ struct Call {
     query: Query,
     /// The coordinator first, then those to fall back on.
     plan: Replicas,
-    attempts: u32,
     retried: bool,
     deadline: Time,
     rows: Option<Rows>,
@@ -44,7 +43,7 @@ struct Call {
 #[derive(Clone, Debug)]
 pub(super) struct Drivers {
     clients: Vec<Client>,
-    /// Oldest first.
+    /// By deadline, and oldest first among equals.
     calls: VecDeque<Call>,
     /// One timer serves all deadlines.
     timer: Option<Time>,
@@ -79,8 +78,11 @@ impl Drivers {
         }
     }
 
-    fn take(&mut self, test: impl Fn(&Call) -> bool) -> Option<Call> {
-        self.calls.remove(self.calls.iter().position(test)?)
+    fn take(&mut self, attempt: Attempt) -> Option<Call> {
+        let first = self.calls.partition_point(|call| call.deadline < attempt.deadline);
+        let mut due_then = self.calls.range(first..).take_while(|call| call.deadline == attempt.deadline);
+        let index = first + due_then.position(|call| call.ticket == attempt.ticket)?;
+        self.calls.remove(index)
     }
 }
 
@@ -181,19 +183,7 @@ impl World {
     ) {
         let (deadline, rows, warnings) = Default::default();
         self.send(
-            Call {
-                ticket,
-                caller,
-                settings,
-                query,
-                plan,
-                attempts: 0,
-                retried: false,
-                deadline,
-                rows,
-                pages: 0,
-                warnings,
-            },
+            Call { ticket, caller, settings, query, plan, retried: false, deadline, rows, pages: 0, warnings },
             sink,
         );
     }
@@ -202,11 +192,10 @@ impl World {
         let (to, departs, network) = (call.plan[0], self.time(), &self.wire.network);
         let latency = network.client_latency(to, self.home_of(&call.settings), departs);
         let arrives = departs + latency + network.slowness(to);
-        call.attempts += 1;
         call.deadline = departs
             + call.query.agreement_wait()
             + if call.caller == Caller::Connect { call.settings.connect_timeout } else { call.settings.timeout };
-        let attempt = Attempt { ticket: call.ticket, number: call.attempts, latency };
+        let attempt = Attempt { ticket: call.ticket, deadline: call.deadline, latency };
         sink.record(
             departs,
             call.ticket,
@@ -216,7 +205,8 @@ impl World {
             Due::Query { to, incarnation: self.incarnation(to), departs, attempt, query: Box::new(call.query.clone()) };
         self.wire.queue.push(arrives, call.ticket, due);
         self.watch_deadline(call.deadline);
-        self.drivers.calls.push_back(call);
+        let calls = &mut self.drivers.calls;
+        calls.insert(calls.partition_point(|other| other.deadline <= call.deadline), call);
     }
 
     fn watch_deadline(&mut self, deadline: Time) {
@@ -227,8 +217,7 @@ impl World {
     }
 
     pub(super) fn receive_answer(&mut self, attempt: Attempt, answer: Result<Answer>, sink: &mut Sink) {
-        let Some(mut call) = self.drivers.take(|call| call.ticket == attempt.ticket && call.attempts == attempt.number)
-        else {
+        let Some(mut call) = self.drivers.take(attempt) else {
             return;
         };
         let Answer { response, warnings } = match answer {
@@ -295,9 +284,9 @@ impl World {
         match caller {
             Caller::Action | Caller::Connect => sink.finish(self.time(), ticket, outcome),
             Caller::Workload | Caller::Fill(_) => {
-                let error = outcome.result.as_ref().err().cloned();
-                sink.record(self.time(), ticket, Event::Finished(Rc::new(outcome)));
-                self.count_background(caller, error, sink);
+                let outcome = Rc::new(outcome);
+                sink.record(self.time(), ticket, Event::Finished(outcome.clone()));
+                self.count_background(caller, &outcome, sink);
             }
         }
     }
@@ -307,20 +296,22 @@ impl World {
         if self.drivers.timer.take_if(|timer| *timer <= now).is_none() {
             return;
         }
-        while let Some(call) = self.drivers.take(|call| call.deadline <= now) {
+        while let Some(call) = self.drivers.calls.pop_front_if(|call| call.deadline <= now) {
             let host = call.plan[0].address();
             let message = format!(
                 "errors={{'{host}:9042': 'Client request timeout. See Session.execute[_async](timeout)'}}, last_host={host}:9042"
             );
             self.reconsider(call, Error::new(ErrorKind::OperationTimedOut, message), sink);
         }
-        if let Some(next) = self.drivers.calls.iter().map(|call| call.deadline).min() {
+        if let Some(next) = self.drivers.calls.front().map(|call| call.deadline) {
             self.watch_deadline(next);
         }
     }
 
     pub(super) fn close_connections(&mut self, node: NodeId, sink: &mut Sink) {
-        while let Some(call) = self.drivers.take(|call| call.plan[0] == node) {
+        let closed: VecDeque<Call>;
+        (closed, self.drivers.calls) = self.drivers.calls.drain(..).partition(|call| call.plan[0] == node);
+        for call in closed {
             let message = format!("Connection to {}:9042 was closed", node.address());
             self.reconsider(call, Error::new(ErrorKind::ConnectionShutdown, message), sink);
         }

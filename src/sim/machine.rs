@@ -8,7 +8,6 @@ use super::{Event, Sink, World};
 use crate::gossip::Status;
 use crate::model::{Error, Location, NodeId, Result, Span, Ticket, Time, mix, sort_by};
 use crate::node::{Config, Context, Drive, Join, Node, Setup};
-use crate::ring::MemberState;
 use crate::storage::Loss;
 
 /// How long a driver's connection to a powerless machine looks open: until its heartbeat fails.
@@ -208,12 +207,7 @@ impl World {
         if let Some(window) = at_risk {
             sink.record(since, cause, Event::TailAtRisk(id, window + stalled));
         }
-        if self
-            .wire
-            .truth
-            .member(id)
-            .is_some_and(|member| matches!(member.state, MemberState::Joining | MemberState::Replacing(_)))
-        {
+        if self.wire.truth.member(id).is_some_and(|member| !member.state.is_owner()) {
             self.wire.set_member(id, None);
         }
         if how != Halt::PowerOff {

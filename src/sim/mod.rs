@@ -13,6 +13,7 @@ pub mod literal;
 mod machine;
 mod network;
 mod operator;
+mod provision;
 mod queue;
 mod quiet;
 mod wire;

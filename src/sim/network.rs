@@ -92,6 +92,7 @@ impl Network {
     }
 
     pub(super) fn set_latency(&mut self, datacenters: [Rc<str>; 2], latency: Span) {
+        self.latencies.retain(|(pair, _)| *pair != datacenters);
         self.latencies.push((datacenters, latency));
     }
 
@@ -161,10 +162,6 @@ impl Network {
 
     pub fn cuts(&self) -> &[Cut] {
         &self.cuts
-    }
-
-    pub fn losses(&self) -> &[LossRule] {
-        &self.losses
     }
 
     /// The delay that a `slow` command put on all that the node receives.

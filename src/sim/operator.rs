@@ -1,13 +1,10 @@
 //! The operator: someone outside the cluster who sends commands, waits for things, and makes one change to the ring
 //! at a time, as Cassandra's documentation tells people to.
 
-use std::rc::Rc;
-
-use super::blueprint::{DEFAULT_DATACENTER, DEFAULT_RACK, too_many_nodes};
 use super::queue::Due;
-use super::{Condition, Halt, MAX_NODES, Machine, NewNode, Product, Sink, World};
-use crate::model::{Error, Location, NodeId, Result, Span, Ticket, Time};
-use crate::node::{Admin, Config, Drive, Log, Node};
+use super::{Condition, Halt, NewNode, Product, Sink, World};
+use crate::model::{Error, NodeId, Result, Span, Ticket, Time};
+use crate::node::{Admin, Log, Node};
 use crate::ring::MemberState;
 
 const POLL_INTERVAL: Span = Span::millis(100);
@@ -16,7 +13,7 @@ const SPREAD_LIMIT: Span = Span::seconds(15);
 /// How long a change to the ring waits for the traces of a failed join or a reused address to fade.
 const CLEARANCE_LIMIT: Span = Span::seconds(100);
 /// How long `until`, `settle` and `skip` wait.
-pub(super) const PATIENCE: Span = Span::seconds(600);
+const PATIENCE: Span = Span::seconds(600);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum RingChange {
@@ -68,18 +65,12 @@ pub(super) struct Operator {
     /// Oldest first.
     tasks: Vec<Task>,
     next_poll: Option<Time>,
-    /// The highest number that a node has been promised, so that no name is given twice.
-    highest: u16,
 }
 
 impl Operator {
     /// Workloads pause while this holds.
     pub fn wants_quiet(&self) -> bool {
         self.tasks.iter().any(|task| matches!(task.goal, Goal::Skip(_) | Goal::Settle))
-    }
-
-    pub fn is_changing_ring(&self) -> bool {
-        self.tasks.iter().any(|task| task.changes_ring)
     }
 }
 
@@ -94,7 +85,7 @@ impl World {
 
     /// Whether a join, removal or move is under way or waiting its turn.
     pub fn is_changing_ring(&self) -> bool {
-        self.operator.is_changing_ring()
+        self.operator.tasks.iter().any(|task| task.changes_ring)
     }
 
     pub(super) fn pursue(&mut self, ticket: Ticket, goal: Goal) {
@@ -196,6 +187,7 @@ impl World {
                 return Ok(None);
             }
             RingChange::Admin(id, admin) => return self.send_admin(id, admin, ticket).map(Some),
+            RingChange::Retry(id) if self.node(id).is_some() => return Err(already_running(id)),
             RingChange::Retry(id) => (self.require(id)?.id, None),
             RingChange::Add(id, new) => {
                 let retires = new.join.replace.filter(|&dead| dead != id);
@@ -274,53 +266,10 @@ impl World {
         }
         self.poll_at(self.time() + Span(1));
     }
+}
 
-    /// The highest number that a node has had or has been promised.
-    pub(super) fn highest_number(&self) -> u16 {
-        self.operator.highest.max(self.machines.len().saturating_sub(1) as u16)
-    }
-
-    /// Gives a new node its name as soon as it is asked for, though it may have to wait to join.
-    pub(super) fn name_node(&mut self, new: &NewNode) -> Result<NodeId> {
-        let highest = self.highest_number();
-        let id = new.id.unwrap_or(NodeId(highest + 1));
-        let replaces_itself = new.join.replace == Some(id) && self.node(id).is_none();
-        if id.0 > NodeId::MAX || self.machines().count() + self.queued_joins().count() >= MAX_NODES {
-            return Err(too_many_nodes());
-        } else if (self.machine(id).is_some() && !replaces_itself) || self.queued_joins().any(|queued| queued == id) {
-            return Err(Error::usage(format!("There is already a node {id}.")));
-        }
-        self.operator.highest = highest.max(id.0);
-        Ok(id)
-    }
-
-    /// By default a node goes into the first datacenter, into its emptiest rack, with as many tokens as those there.
-    fn build_machine(&self, id: NodeId, new: NewNode) -> Result<Machine> {
-        let replaced = new.join.replace.and_then(|dead| self.machine(dead));
-        if self.node(id).is_some() {
-            return Err(Error::usage(format!("There is already a node {id}.")));
-        }
-        let model = replaced.or(self.machines().next());
-        let datacenter = new
-            .datacenter
-            .or(model.map(|machine| machine.location.datacenter.clone()))
-            .unwrap_or(DEFAULT_DATACENTER.into());
-        let neighbours = self.machines().filter(|machine| machine.location.datacenter == datacenter);
-        let rack_size = |machine: &&Machine| {
-            neighbours.clone().filter(|other| other.location.rack == machine.location.rack).count()
-        };
-        let neighbour = replaced.or(neighbours.clone().min_by_key(rack_size));
-        let rack = new.rack.or(neighbour.map(|machine| machine.location.rack.clone())).unwrap_or(DEFAULT_RACK.into());
-        let config = Config {
-            num_tokens: new
-                .num_tokens
-                .or(neighbour.or(model).map(|machine| machine.config.num_tokens))
-                .unwrap_or(self.defaults.num_tokens),
-            auto_bootstrap: new.auto_bootstrap.unwrap_or(self.defaults.auto_bootstrap),
-            ..Config::clone(&self.defaults)
-        };
-        Ok(Machine::new(id, Location { datacenter, rack }, Rc::new(config), new.join, Drive::default()))
-    }
+pub(super) fn already_running(id: NodeId) -> Error {
+    Error::usage(format!("{id} is already running."))
 }
 
 /// True once there is no obstacle; an error if one outlasts the operator's patience.

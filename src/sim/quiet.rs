@@ -5,9 +5,9 @@
 use std::rc::Rc;
 
 use super::{Event, Sink, World};
-use crate::model::{NodeId, Span, Ticket, Time};
+use crate::model::{NodeId, Span, Ticket, Time, sorted_set};
 use crate::node::Node;
-use crate::ring::{Member, MemberState};
+use crate::ring::Member;
 
 /// Without those only remembered from before a restart. Gossip cannot tell a node that such a one has left.
 fn heard_members(node: &Node) -> impl Iterator<Item = &Member> {
@@ -24,9 +24,11 @@ impl World {
             && !network.is_cut(b.id(), a.id())
     }
 
-    /// The sets of nodes between which news can travel, directly or through others.
+    /// The sets of nodes between which news can travel, directly or through others. A node whose tokens another has
+    /// taken is in none, since its peers ignore it.
     fn islands(&self) -> Vec<Vec<&Node>> {
-        let mut rest: Vec<&Node> = self.nodes().collect();
+        let is_heard = |node: &&Node| !node.status().owns_tokens() || self.ring().member(node.id()).is_some();
+        let mut rest: Vec<&Node> = self.nodes().filter(is_heard).collect();
         let mut islands = Vec::new();
         while !rest.is_empty() {
             let mut island = vec![rest.remove(0)];
@@ -46,15 +48,17 @@ impl World {
             return Some(format!("{} is waiting for gossip to settle", node.id()));
         }
         self.islands().iter().find_map(|island| {
-            let pairs = island.iter().flat_map(|a| island.iter().map(move |b| (*a, *b)));
-            pairs.into_iter().find_map(|(a, b)| {
+            let mut pairs = island.iter().flat_map(|a| island.iter().map(move |b| (*a, *b)));
+            pairs.find_map(|(a, b)| {
                 let (own, gossiper) = (b.gossiper().local(), a.gossiper());
                 let heard = gossiper.digest(b.id()).generation == b.gossiper().digest(b.id()).generation
                     && gossiper
                         .states(b.id())
                         .is_some_and(|states| states.status == own.status && states.schema == own.schema)
                     && (gossiper.is_alive(b.id()) || b.status().is_dead() || !self.are_linked(a, b))
-                    && (Rc::ptr_eq(a.ring(), b.ring()) || heard_members(a).eq(heard_members(b)));
+                    && (a.id() != island[0].id()
+                        || Rc::ptr_eq(a.ring(), b.ring())
+                        || heard_members(a).eq(heard_members(b)));
                 (!heard).then(|| format!("{} and {} have not heard the same news", a.id(), b.id()))
             })
         })
@@ -66,16 +70,16 @@ impl World {
             .nodes()
             .filter(|node| node.gossiper().is_enabled() && node.ring().is_changing())
             .flat_map(|node| node.ring().members());
-        let mut joining =
-            members.filter(|member| matches!(member.state, MemberState::Joining | MemberState::Replacing(_)));
+        let mut joining = members.filter(|member| !member.state.is_owner());
         joining.find(|member| self.node(member.id).is_none()).map(|member| member.id)
     }
 
     fn disagreement(&self) -> Option<String> {
         self.islands().iter().find_map(|island| {
+            let ids = sorted_set(island.iter().map(|node| node.id()).collect());
             island.iter().filter(|node| node.gossiper().is_enabled()).find_map(|node| {
                 let mut live = node.gossiper().live().iter();
-                if let Some(lost) = live.find(|&&peer| !island.iter().any(|other| other.id() == peer)) {
+                if let Some(lost) = live.find(|peer| ids.binary_search(peer).is_err()) {
                     return Some(format!("{} still believes that {lost} is up", node.id()));
                 }
                 let differs = node.schema().version() != island[0].schema().version();
@@ -88,7 +92,7 @@ impl World {
     pub fn unrest(&self) -> Option<String> {
         if !self.drivers.is_idle() {
             return Some("a client is waiting for an answer".into());
-        } else if self.operator.is_changing_ring() {
+        } else if self.is_changing_ring() {
             return Some("the ring is changing".into());
         }
         let busy = self.machines().find_map(|machine| {

@@ -6,7 +6,7 @@ use super::queue::{Due, Queue};
 use super::{Event, Fact, Hop, Network, Party};
 use crate::model::{NodeId, Now, Result, Schema, Span, Ticket, Time, Timestamp};
 use crate::node::{Answer, Attempt, Host, Log, Message, NodeEvent, Timer};
-use crate::ring::{Member, Partitioner, Ring};
+use crate::ring::{Member, MemberState, Partitioner, Ring};
 
 /// While a change spreads, nodes hold a few different rings at once.
 const RINGS_KEPT: usize = 6;
@@ -57,19 +57,21 @@ impl Wire {
         ring
     }
 
-    /// Puts a node into the true ring, or takes it out. A finished replacement pushes out the node that it replaced.
+    /// Puts a node into the true ring, or takes it out. One that becomes normal takes its tokens from whoever has them,
+    /// as a replacement does.
     pub fn set_member(&mut self, id: NodeId, member: Option<&Member>) {
         if self.truth.member(id) == member {
             return;
         }
-        let takes_over =
-            |old: &Member| member.is_some_and(|new| new.state == old.state && new.tokens.first() == old.tokens.first());
-        let mut members: Vec<Member> =
-            self.truth.members().iter().filter(|old| old.id != id && !takes_over(old)).cloned().collect();
+        let mut members: Vec<Member> = self.truth.members().iter().filter(|old| old.id != id).cloned().collect();
         if let Some(member) = member {
             members.insert(members.partition_point(|other| other.id < id), member.clone());
         }
         self.truth = self.ring(members);
+        let is_new_claim = member.is_some_and(|member| member.state == MemberState::Normal);
+        if let Some(members) = self.truth.arbitrate(&|other| u32::from((other == id) == is_new_claim)) {
+            self.truth = self.ring(members);
+        }
     }
 }
 
@@ -109,9 +111,7 @@ impl Host for Port<'_> {
     fn record(&mut self, event: NodeEvent, cause: Ticket) {
         match &event {
             NodeEvent::Announced { node, member, .. } => self.wire.set_member(*node, member.as_deref()),
-            NodeEvent::SchemaChanged(schema) if schema.version() != self.wire.schema.version() => {
-                self.wire.schema = Rc::new(self.wire.schema.merge(schema));
-            }
+            NodeEvent::SchemaChanged(schema) => _ = self.wire.schema.absorb(schema),
             _ => {}
         }
         self.facts.push(Fact { time: self.wire.time, cause, event: Event::Node(self.node, event) });

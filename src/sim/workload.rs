@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::driver::Caller;
 use super::literal::{self, Choice};
 use super::queue::Due;
-use super::{Product, Settings, Sink, World};
-use crate::model::{Error, Random, Result, Span, Table, Ticket};
+use super::{Outcome, Product, Settings, Sink, World};
+use crate::model::{Random, Result, Span, Table, Ticket};
 
 /// Statements of a `fill` that are under way at once.
 const FILL_CONCURRENCY: u32 = 32;
@@ -65,7 +65,8 @@ struct Filling {
     fill: Fill,
     outstanding: u32,
     done: u32,
-    error: Option<Error>,
+    /// Of the first statement that failed.
+    failure: Option<Outcome>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -156,7 +157,7 @@ impl World {
     }
 
     pub(super) fn start_fill(&mut self, fill: Fill, ticket: Ticket, sink: &mut Sink) {
-        self.traffic.fills.push(Filling { ticket, fill, outstanding: 0, done: 0, error: None });
+        self.traffic.fills.push(Filling { ticket, fill, outstanding: 0, done: 0, failure: None });
         self.feed_fill(self.traffic.fills.len() - 1, sink);
     }
 
@@ -164,36 +165,35 @@ impl World {
     fn feed_fill(&mut self, index: usize, sink: &mut Sink) {
         loop {
             let filling = &mut self.traffic.fills[index];
-            let has_room = filling.outstanding < FILL_CONCURRENCY && filling.error.is_none();
+            let has_room = filling.outstanding < FILL_CONCURRENCY && filling.failure.is_none();
             let Some(number) = has_room.then(|| filling.fill.numbers.next()).flatten() else { break };
             let (statement, client, caller) =
                 (filling.fill.load.statement(number), filling.fill.client.clone(), Caller::Fill(filling.ticket));
             let ticket = self.next_ticket();
             match statement.and_then(|text| self.invoke(&client, text.into(), ticket, caller, sink)) {
                 Ok(()) => self.traffic.fills[index].outstanding += 1,
-                Err(error) => self.traffic.fills[index].error = Some(error),
+                Err(error) => self.traffic.fills[index].failure = Some(Err(error).into()),
             }
         }
         if self.traffic.fills[index].outstanding == 0 {
-            let Filling { ticket, done, error, .. } = self.traffic.fills.remove(index);
-            sink.finish(
-                self.time(),
-                ticket,
-                error.map_or_else(|| Ok(Product::Note(format!("{done} statements done."))), Err),
-            );
+            let Filling { ticket, done, failure, .. } = self.traffic.fills.remove(index);
+            let outcome = failure.unwrap_or_else(|| Ok(Product::Note(format!("{done} statements done."))).into());
+            sink.finish(self.time(), ticket, outcome);
         }
     }
 
-    pub(super) fn count_background(&mut self, caller: Caller, error: Option<Error>, sink: &mut Sink) {
+    pub(super) fn count_background(&mut self, caller: Caller, outcome: &Outcome, sink: &mut Sink) {
         match self.traffic.fills.iter().position(|filling| caller == Caller::Fill(filling.ticket)) {
             Some(index) => {
                 let filling = &mut self.traffic.fills[index];
                 filling.outstanding -= 1;
                 filling.done += 1;
-                filling.error = filling.error.take().or(error);
+                if filling.failure.is_none() && outcome.result.is_err() {
+                    filling.failure = Some(outcome.clone());
+                }
                 self.feed_fill(index, sink);
             }
-            None if error.is_some() => self.traffic.counts.failed += 1,
+            None if outcome.result.is_err() => self.traffic.counts.failed += 1,
             None => self.traffic.counts.succeeded += 1,
         }
     }

@@ -23,6 +23,8 @@ pub struct World {
     pub(super) drivers: Drivers,
     pub(super) traffic: Traffic,
     pub(super) operator: Operator,
+    /// The highest number that a node has been promised, so that no name is given twice.
+    pub(super) promised: u16,
     /// Processes started so far.
     pub(super) incarnations: u32,
     last_ticket: Ticket,
@@ -41,6 +43,7 @@ impl World {
             drivers,
             traffic,
             operator,
+            promised: 0,
             incarnations: 0,
             last_ticket,
             events: 0,
@@ -105,7 +108,6 @@ impl World {
             Due::Timer { node, incarnation: set_by, timer } if incarnation == Some(set_by) => {
                 self.drive(node, cause, sink, |node, ctx| node.wake(timer, ctx));
             }
-
             Due::Query { to, incarnation: connected, attempt, query, .. } if incarnation == Some(connected) => {
                 self.drive(to, cause, sink, |node, ctx| node.execute(attempt, *query, ctx));
             }

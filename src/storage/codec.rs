@@ -261,7 +261,13 @@ impl<'a> Decoder<'a> {
             2 => CellState::Deleted(Second(self.signed()?)),
             _ => CellState::Counter,
         };
-        Ok(Cell { column: ColumnId((header >> 3) as u16), path, timestamp, state, value: self.owned()? })
+        Ok(Cell {
+            column: ColumnId((header >> 3).try_into().map_err(|_| Malformed)?),
+            path,
+            timestamp,
+            state,
+            value: self.owned()?,
+        })
     }
 
     pub fn owned(&mut self) -> Decoded<Bytes> {

@@ -19,11 +19,6 @@ pub enum StorageEvent {
         bytes: u64,
         partitions: u32,
     },
-    CompactionStarted {
-        table: TableId,
-        inputs: Rc<Vec<u32>>,
-        kind: CompactionKind,
-    },
     /// `purged` counts the tombstones that were forgotten. There is no output when nothing was left.
     Compacted {
         table: TableId,

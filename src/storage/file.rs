@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::codec::{Decoded, Decoder, Malformed};
-use super::tree::Tree;
-use crate::model::{Bytes, mix};
+use crate::model::{Bytes, Tree, mix};
 
 /// An entry is its length, the CRC32 of that, its payload, and the CRC32 of the payload.
 pub const ENTRY_OVERHEAD: usize = 12;

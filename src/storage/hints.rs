@@ -3,18 +3,18 @@
 use super::Store;
 use super::codec::{Decoded, Decoder, Encoder};
 use super::file::File;
-use crate::model::{Mutation, NodeId, Second};
+use crate::model::{Mutation, NodeId, Second, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
     pub mutation: Mutation,
-    pub created: Second,
+    pub created: Timestamp,
     pub gc_grace_seconds: u32,
 }
 
 fn decode(payload: &[u8]) -> Decoded<Hint> {
     let mut input = Decoder(payload);
-    Ok(Hint { created: Second(input.signed()?), gc_grace_seconds: input.number()?, mutation: input.mutation()? })
+    Ok(Hint { created: Timestamp(input.signed()?), gc_grace_seconds: input.number()?, mutation: input.mutation()? })
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +92,11 @@ impl Store {
     }
 
     pub fn oldest_hint(&self, target: NodeId) -> Option<Second> {
-        self.hints.pending(target).next().and_then(|(payload, _)| Decoder(payload).signed().ok()).map(Second)
+        self.hints
+            .pending(target)
+            .next()
+            .and_then(|(payload, _)| Decoder(payload).signed().ok())
+            .map(|created| Timestamp(created).second())
     }
 
     /// The oldest hints for a node.

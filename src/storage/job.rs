@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::merge::{forget_dropped_columns, merge};
+use super::merge::merge;
 use super::scan::{Run, Scan};
 use super::sstable::Writer;
 use super::{SsTable, TableStore};
-use crate::model::{DecoratedKey, Partition, Purge, Slice, Span, Token, TokenRange};
+use crate::model::{DecoratedKey, Partition, Purge, Slice, Span, Token, TokenRange, TokenSet};
 
 /// The most input that one step takes, so that no step holds up the page.
 const STEP_BYTES: u64 = 128 << 10;
@@ -31,7 +31,7 @@ pub struct Filter {
     /// The generations being rewritten, which do not keep a tombstone from being purged.
     pub inputs: Rc<Vec<u32>>,
     /// Only these tokens stay.
-    pub keep: Option<Rc<[TokenRange]>>,
+    pub keep: Option<TokenSet>,
     /// Leave out damaged partitions instead of failing.
     pub skip_damaged: bool,
 }
@@ -86,12 +86,12 @@ impl Job {
     }
 
     fn rewrite(&mut self, key: DecoratedKey, table: &TableStore) -> Result<Option<Partition>, u32> {
-        if self.filter.keep.as_ref().is_some_and(|keep| !keep.iter().any(|range| range.contains(key.token))) {
+        if self.filter.keep.as_ref().is_some_and(|keep| !keep.contains(key.token)) {
             return Ok(None);
         }
         let sources = self.scan.sources().map_err(|sstable: &SsTable| sstable.generation)?;
         let merged = merge(key, &sources, &[Slice::all()], false, &mut |row| {
-            forget_dropped_columns(&table.definition, row);
+            table.definition.forget_dropped_columns(row);
             true
         });
         let mut partition = merged.expect("bytes that pass their checksum decode");

@@ -7,13 +7,14 @@ use super::compaction::Planner;
 use super::scan::{Run, Scan};
 use super::work::Request;
 use super::{FlushReason, Snapshot, SsTable, StorageEvent, Store, TableStore};
-use crate::model::{Error, Purge, Result, Second, TableId, TokenRange};
+use crate::model::{Error, Purge, Result, Second, TableId, TokenRange, TokenSet};
 
 impl Store {
     /// Freezes the memtable and queues its flush.
     pub fn flush(&mut self, table: TableId) {
         if let Ok(index) = self.position(table) {
             self.freeze(index, FlushReason::UserForced);
+            self.tables[index].requested_at = self.tables[index].last_generation;
         }
     }
 
@@ -25,7 +26,7 @@ impl Store {
     /// Queues a flush, and then the removal of every partition outside `keep`.
     pub fn cleanup(&mut self, table: TableId, keep: &[TokenRange]) {
         self.flush(table);
-        self.request(table, Request::Cleanup(keep.into()));
+        self.request(table, Request::Cleanup(TokenSet::new(keep)));
     }
 
     /// Queues a rewrite of damaged SSTables without the partitions that cannot be read.
@@ -39,6 +40,18 @@ impl Store {
             self.requests.push_back((table, request));
             self.busy = true;
         }
+    }
+
+    /// Whether a flush or compaction that an operator asked for has yet to end.
+    pub fn has_requested_work(&self) -> bool {
+        !self.requests.is_empty()
+            || self.compaction().is_some_and(|running| running.kind.is_requested())
+            || self.tables.iter().any(TableStore::owes_flush)
+    }
+
+    /// Gives, once, the error that ended such a compaction.
+    pub fn take_failure(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Discards a table's data at once, and durably. Its snapshots stay.

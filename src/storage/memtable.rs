@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use super::codec::{Decoded, Decoder, Encoder};
 use super::merge::{Source, merge_all};
-use super::tree::Tree;
-use crate::model::{Bytes, DecoratedKey, Partition, Row, Timestamp};
+use crate::model::{Bytes, DecoratedKey, Partition, Row, Timestamp, Tree};
 
 const LARGE_ROW_CELLS: usize = 32;
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::codec::{Body, Decoded, Decoder};
 use super::memtable::Held;
-use crate::model::{DecoratedKey, Deletion, Partition, RangeTombstone, Row, Slice, Sorted, Table};
+use crate::model::{DecoratedKey, Deletion, Partition, RangeTombstone, Row, Slice, Sorted};
 
 /// One version of a partition.
 #[derive(Clone, Copy)]
@@ -147,12 +147,4 @@ fn next_row(sources: &[Source], ranks: &mut [Range<usize>], reversed: bool) -> D
         }
     }
     Ok(merged)
-}
-
-/// The cells of a dropped column stay in old files, but no read or compaction passes them on.
-pub fn forget_dropped_columns(table: &Table, row: &mut Row) {
-    for (dropped, _) in &table.dropped_columns {
-        row.cells.retain(|cell| cell.column != dropped.id);
-        row.collection_deletions.retain(|(column, _)| *column != dropped.id);
-    }
 }

@@ -26,7 +26,6 @@ mod sstable;
 mod store;
 mod stream;
 mod table;
-mod tree;
 mod work;
 
 pub use bloom::BloomFilter;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::codec::Encoder;
-use super::merge::{Source, Sources, forget_dropped_columns, merge};
+use super::merge::{Source, Sources, merge};
 use super::scan::{Run, Scan};
 use super::{SsTable, Store, StoreConfig, TableStore};
 use crate::model::{
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
         let (command, purge, failure) = (self.command, self.purge, self.config.tombstone_failure_threshold);
         let tombstones = &mut self.read.tombstones;
         let mut clean = |row: &mut Row| {
-            forget_dropped_columns(&command.table, row);
+            command.table.forget_dropped_columns(row);
             purge.row(row);
             let dead = row.cells.iter().filter(|cell| !cell.is_live(command.now)).count() as u32;
             *tombstones += dead.max(u32::from(!row.is_empty() && !row.is_live(command.now)));
@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
     fn matches(&mut self, lookup: &dyn Lookup, key: DecoratedKey, sources: &[Source], slices: &[Slice]) -> Result<()> {
         let (command, mut wanted) = (self.command, self.left);
         let mut partition = merge(key.clone(), sources, slices, command.reversed, &mut |row| {
-            forget_dropped_columns(&command.table, row);
+            command.table.forget_dropped_columns(row);
             self.purge.row(row);
             wanted -= u32::from(row.is_live(command.now) && lookup.matches(&key, None, Some(row)));
             wanted > 0

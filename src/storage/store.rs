@@ -26,6 +26,8 @@ pub struct Store {
     pub(super) flush: Option<(TableId, Rc<Job>)>,
     pub(super) compaction: Option<Rc<Compaction>>,
     pub(super) requests: VecDeque<(TableId, Request)>,
+    /// Why the last of those that failed did so.
+    pub(super) failure: Option<Error>,
     /// Whether `work` may have something to do.
     pub(super) busy: bool,
     /// The wall clock when the store was last told it.
@@ -49,6 +51,7 @@ impl Store {
             flush: None,
             compaction: None,
             requests: VecDeque::new(),
+            failure: None,
             busy: false,
             now,
             checked: now,
@@ -86,12 +89,6 @@ impl Store {
     pub fn close(mut self, loss: Loss) -> Disk {
         if loss == Loss::None {
             self.sync();
-            // No log would bring these back.
-            for index in 0..self.tables.len() {
-                if !self.tables[index].durable_writes {
-                    self.flush_now(index, FlushReason::UserForced);
-                }
-            }
         }
         let mut disk = Disk {
             last_segment: self.log.last_id,
@@ -140,16 +137,9 @@ impl Store {
         if mutation.update.is_empty() {
             return Ok(cost);
         }
-        Encoder(&mut self.scratch).mutation(mutation);
-        let (size, limit) = (self.scratch.len() as u64, self.config.max_mutation_bytes());
+        // A coordinator with a higher limit than this node's lets it through, and hears only of a failure.
+        let size = self.encode(mutation).map_err(|error| Error::refused(error.message.as_str()))?;
         let table = &mut self.tables[index];
-        if size + ENTRY_OVERHEAD as u64 > limit {
-            self.scratch = Vec::new();
-            let keyspace = &table.definition.keyspace;
-            return Err(Error::invalid(format!(
-                "Encountered an oversized mutation ({size}/{limit}) for keyspace: {keyspace}."
-            )));
-        }
         table.counters.writes += 1;
         table.counters.write_time += cost;
         let grew = table.durable_writes && self.log.append(mutation.table, &self.scratch, self.config.segment_bytes());
@@ -160,6 +150,23 @@ impl Store {
             self.relieve_log();
         }
         Ok(cost)
+    }
+
+    /// Refuses a mutation that would not fit in the commit log.
+    pub fn check_size(&mut self, mutation: &Mutation) -> Result<()> {
+        self.encode(mutation).map(|_| self.scratch.clear())
+    }
+
+    /// Puts a mutation's log entry into `scratch`, and gives its size.
+    fn encode(&mut self, mutation: &Mutation) -> Result<u64> {
+        Encoder(&mut self.scratch).mutation(mutation);
+        let (size, limit) = (self.scratch.len() as u64, self.config.max_mutation_bytes());
+        if size + ENTRY_OVERHEAD as u64 <= limit {
+            return Ok(size);
+        }
+        self.scratch = Vec::new();
+        let keyspace = &self.definition(mutation.table)?.keyspace;
+        Err(Error::invalid(format!("Encountered an oversized mutation ({size}/{limit}) for keyspace: {keyspace}.")))
     }
 
     fn remember(&mut self, index: usize, mutation: &Mutation, size: u64) {

@@ -7,14 +7,13 @@ use super::file::{entry, read_entry};
 use super::scan::{Run, Scan};
 use super::work::flush_job;
 use super::{Memtable, Store};
-use crate::model::{Bytes, Partition, Result, TableId, TokenRange, sort};
+use crate::model::{Bytes, Partition, Result, TableId, TokenRange, TokenSet};
 
 /// Some ranges of a table as they were at one moment. Later writes and compactions do not change it.
 #[derive(Clone, Debug)]
 pub struct Export {
     runs: Rc<[Run]>,
-    /// Sorted and disjoint.
-    ranges: Rc<[TokenRange]>,
+    ranges: TokenSet,
     next_range: usize,
     scan: Option<Scan>,
 }
@@ -33,7 +32,7 @@ impl Export {
             if let Some(partition) = self.scan.as_mut().map(Scan::next_partition).transpose()?.flatten() {
                 return Ok(Some(partition));
             }
-            let Some(range) = self.ranges.get(self.next_range) else { return Ok(None) };
+            let Some(range) = self.ranges.ranges().get(self.next_range) else { return Ok(None) };
             self.scan = Some(Scan::new(self.runs.clone(), *range, None));
             self.next_range += 1;
         }
@@ -56,17 +55,8 @@ impl Export {
 impl Store {
     /// The ranges may wrap and overlap.
     pub fn export(&self, table: TableId, ranges: &[TokenRange]) -> Export {
-        let mut ranges: Vec<TokenRange> = ranges.iter().flat_map(|range| range.unwrapped()).collect();
-        sort(&mut ranges);
-        ranges.dedup_by(|next, kept| {
-            let touches = next.start <= kept.end;
-            if touches {
-                kept.end = kept.end.max(next.end);
-            }
-            touches
-        });
         let runs = self.table(table).map(|table| table.runs()).unwrap_or_default();
-        Export { runs, ranges: ranges.into(), next_range: 0, scan: None }
+        Export { runs, ranges: TokenSet::new(ranges), next_range: 0, scan: None }
     }
 
     /// Makes one durable SSTable of what a stream delivered, or nothing if any of it is damaged.

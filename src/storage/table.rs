@@ -28,7 +28,7 @@ pub struct TableStore {
     pub(super) last_generation: u32,
     /// Whether the strategy has yet to look at the files as they now are.
     pub(super) unexamined: bool,
-    /// The last generation there was when an operator last asked for a compaction.
+    /// The last generation there was when an operator last asked for a flush or compaction.
     pub(super) requested_at: u32,
     /// Generations in which a compaction met a bad checksum.
     pub(super) suspects: Vec<u32>,
@@ -174,6 +174,10 @@ impl TableStore {
 
     pub(super) fn runs(&self) -> Rc<[Run]> {
         self.memtables().cloned().map(Run::Memory).chain(self.sstables.iter().cloned().map(Run::File)).collect()
+    }
+
+    pub(super) fn owes_flush(&self) -> bool {
+        self.frozen.first().is_some_and(|frozen| frozen.generation <= self.requested_at)
     }
 
     pub(super) fn next_generation(&mut self) -> u32 {

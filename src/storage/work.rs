@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use super::commitlog::LogPosition;
 use super::compaction::{Choice, Planner};
 use super::job::{Filter, Job, Split};
 use super::scan::Run;
 use super::sstable::Writer;
 use super::{CompactionKind, FlushReason, Frozen, Memtable, StorageEvent, Store};
-use crate::model::{Purge, Second, Span, TableId, TokenRange};
+use crate::model::{Purge, Second, Span, TableId, TokenSet};
 
 /// Opening or syncing a set of files.
 const FILE_COST: Span = Span::millis(10);
@@ -18,7 +19,7 @@ pub enum Request {
     Major,
     UserDefined(Vec<u32>),
     /// Rewrites, one by one, the files that need it.
-    Cleanup(Rc<[TokenRange]>),
+    Cleanup(TokenSet),
     Scrub,
 }
 
@@ -160,7 +161,7 @@ impl Store {
         self.release_log(index, log_end);
     }
 
-    pub(super) fn release_log(&mut self, index: usize, end: super::commitlog::LogPosition) {
+    pub(super) fn release_log(&mut self, index: usize, end: LogPosition) {
         self.tables[index].clean_to = end;
         let count = self.log.clean(self.tables[index].definition.id, end);
         if count > 0 {
@@ -186,6 +187,9 @@ impl Store {
                 cost
             }
             Err(generation) => {
+                if running.kind.is_requested() {
+                    self.failure = self.tables[index].sstable(generation).map(|sstable| sstable.corruption());
+                }
                 self.tables[index].suspects.push(generation);
                 self.tables[index].unexamined = true;
                 self.events.push(StorageEvent::CompactionFailed { table: running.table, generation });
@@ -199,7 +203,7 @@ impl Store {
         while let Some((id, request)) = self.requests.front() {
             if let Ok(index) = self.position(*id) {
                 let table = &self.tables[index];
-                if table.frozen.first().is_some_and(|frozen| frozen.generation <= table.requested_at) {
+                if table.owes_flush() {
                     return None;
                 }
                 if let Some(choice) = Planner::new(table, &self.config, self.now).requested(request) {
@@ -230,7 +234,6 @@ impl Store {
         // Files that have wholly expired are deleted unread.
         let runs = files.into_iter().filter(|_| kind != CompactionKind::Expired).map(Run::File).collect();
         let (table, job) = (definition.id, Job::new(runs, filter, split));
-        self.events.push(StorageEvent::CompactionStarted { table, inputs: inputs.clone(), kind });
         self.compaction = Some(Rc::new(Compaction { table, kind, inputs, level, job }));
     }
 

@@ -66,7 +66,7 @@ impl Owed {
         }
         let first = holders.first().and_then(|(holder, _)| remains.store(world.machine(*holder)?, world));
         for hint in first.map(|store| store.hint_page(id, HINTS_LISTED)).unwrap_or_default() {
-            let age = t!("{time} ago", time = duration(Span::seconds((now.0 - hint.created.0).max(1))));
+            let age = t!("{time} ago", time = duration(Span::seconds((now.0 - hint.created.second().0).max(1))));
             owed.oldest.push((age, mutation_text(&hint.mutation, world)));
         }
         owed

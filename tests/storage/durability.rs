@@ -72,7 +72,7 @@ fn oversized_and_unknown_writes_are_refused() {
 fn hints_outlive_a_kill_and_only_synced_ones_a_power_cut() {
     let hint = |id: u32| Hint {
         mutation: Mutation { table: TABLE, update: insert(id, 0, 1, None) },
-        created: Second(id.into()),
+        created: Timestamp(i64::from(id) * 1_000_000),
         gc_grace_seconds: 60,
     };
     for (loss, kept) in [(Loss::Process, 300), (Loss::Power(9), 200)] {

@@ -244,7 +244,7 @@ fn add(table: &mut Table, column: &ColumnDefinition, lenient: bool, schema: &Sch
                 table.name
             ));
         }
-        _ => table.add_column(name, kind, ty),
-    };
+        _ => table.add_later_column(name, kind, ty),
+    }
     Ok(())
 }

@@ -8,8 +8,8 @@ use crate::model::{Consistency, Mutation, NodeId, Shortfall, Ticket, WriteType};
 use crate::node::ask::{Ask, count_good};
 use crate::node::operation::{Callback, DONE, Flow, Input, Operation, Scope};
 use crate::node::system::StoredBatch;
-use crate::node::{Context, Node, NodeEvent, Request};
-use crate::ring::{MemberState, Replicas};
+use crate::node::{Context, Node, Request};
+use crate::ring::Replicas;
 
 #[derive(Clone, Debug)]
 pub(super) struct LoggedBatch {
@@ -32,9 +32,8 @@ fn choose_keepers(node: &mut Node) -> Replicas {
     let mut keepers = Replicas::new();
     for _ in 0..2 {
         let candidates = ring.members().iter().filter(|member| {
-            let is_owner = !matches!(member.state, MemberState::Joining | MemberState::Replacing(_));
             let is_near = member.location.datacenter == node.location.datacenter;
-            is_owner
+            member.state.is_owner()
                 && is_near
                 && member.id != node.id
                 && node.gossiper.is_alive(member.id)
@@ -97,9 +96,8 @@ impl Operation for ReplayBatch {
             op.node.system.batchlog.retain(|batch| batch.id != self.0.id);
             return DONE;
         }
-        op.ctx.record(NodeEvent::BatchReplayed);
-        let (node, written) = (&*op.node, self.0.written.second());
-        let age = op.ctx.now.wall.second().0 - written.0;
+        let (node, written) = (&*op.node, self.0.written);
+        let age = op.ctx.now.wall.second().0 - written.second().0;
         let current = self.0.mutations.iter().filter(|mutation| {
             let table = node.schema.table_by_id(mutation.table);
             table.is_some_and(|table| {

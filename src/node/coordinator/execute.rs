@@ -6,79 +6,17 @@ use super::auth::{Authenticate, ManageRole, refusal};
 use super::batch::LoggedBatch;
 use super::counter::UpdateCounter;
 use super::paxos::{Paxos, one_partition_only};
+use super::query::{Answer, Query, Response, SCHEMA_AGREEMENT_WAIT};
 use super::scan::fetch;
 use super::write::Write;
-use crate::cql::{self, ClusterInfo, Env, NodeInfo, Plan, Rows, Select, Statement};
-use crate::gossip::States;
+use crate::cql::{self, Plan, Select};
 use crate::model::{
-    Consistency, Credentials, Error, ErrorKind, Mutation, NodeId, Random, ReadCommand, ReadResponse, ReadTarget,
-    Result, Schema, Span, Table, Timestamp, WriteType,
+    Consistency, Error, ErrorKind, Mutation, NodeId, ReadCommand, ReadResponse, ReadTarget, Result, Schema, Table,
+    WriteType,
 };
+use crate::node::Request;
 use crate::node::ask::{Ask, count_good};
 use crate::node::operation::{Flow, Input, Operation, Output, Scope};
-use crate::node::{Node, Request};
-
-/// How long a driver waits for the live nodes to agree after a change of schema.
-const SCHEMA_AGREEMENT_WAIT: Span = Span::seconds(10);
-
-#[derive(Clone, Debug)]
-pub struct Query {
-    pub statement: Rc<Statement>,
-    pub keyspace: Option<Rc<str>>,
-    pub consistency: Consistency,
-    pub serial_consistency: Consistency,
-    /// `None` leaves it to the coordinator's clock.
-    pub timestamp: Option<Timestamp>,
-    pub page_size: Option<u32>,
-    /// Where the last page ended.
-    pub paging_state: Option<Box<Select>>,
-    /// The login of the client's connection.
-    pub credentials: Option<Rc<Credentials>>,
-    /// It opens a connection, so its credentials have yet to be checked.
-    pub handshake: bool,
-}
-
-impl Query {
-    /// The time after it has succeeded that a driver may spend on it, beyond its request timeout.
-    pub fn agreement_wait(&self) -> Span {
-        if self.statement.changes_schema() { SCHEMA_AGREEMENT_WAIT } else { Span::ZERO }
-    }
-
-    /// At ONE, in no keyspace and without paging.
-    pub fn new(statement: Statement) -> Query {
-        let (keyspace, timestamp, page_size, paging_state, credentials, handshake) = Default::default();
-        let (statement, consistency, serial_consistency) = (Rc::new(statement), Consistency::One, Consistency::Serial);
-        Query {
-            statement,
-            keyspace,
-            consistency,
-            serial_consistency,
-            timestamp,
-            page_size,
-            paging_state,
-            credentials,
-            handshake,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub response: Response,
-    pub warnings: Vec<String>,
-}
-
-impl Answer {
-    pub const VOID: Answer = Answer { response: Response::Void, warnings: Vec::new() };
-}
-
-#[derive(Clone, Debug)]
-pub enum Response {
-    Void,
-    Keyspace(Rc<str>),
-    /// With a paging state if there is more.
-    Rows(Rows, Option<Box<Select>>),
-}
 
 #[derive(Clone, Debug)]
 enum Phase {
@@ -201,7 +139,9 @@ impl Execute {
 
     fn write(&mut self, write: cql::Write, current: &[ReadResponse], op: &mut Scope) -> Flow {
         let (kind, consistency) = (write.kind, self.query.consistency);
-        let mutations = write.mutations(current)?.into_iter().map(Rc::new);
+        let mutations = write.mutations(current)?;
+        mutations.iter().try_for_each(|mutation| op.node.store.check_size(mutation))?;
+        let mutations = mutations.into_iter().map(Rc::new);
         if kind == WriteType::Batch {
             return op.wait_for(LoggedBatch::new(mutations.collect(), consistency));
         }
@@ -269,75 +209,5 @@ impl Operation for Execute {
             Input::Child(_, result) => self.advance(result?, op),
             _ => self.start(op),
         }
-    }
-}
-
-impl Node {
-    /// Plans a query, given its write timestamp and this node's wall clock.
-    pub(super) fn plan(
-        &self,
-        query: &Query,
-        [timestamp, wall]: [Timestamp; 2],
-        random: &mut Random,
-        warnings: &mut Vec<String>,
-    ) -> Result<Plan> {
-        let mut env = Env {
-            schema: &self.schema,
-            partitioner: self.ring.partitioner(),
-            keyspace: query.keyspace.as_deref(),
-            timestamp,
-            wall,
-            random,
-            consistency: query.consistency,
-            page_size: query.page_size,
-            cluster: self,
-            warnings,
-        };
-        cql::plan(&query.statement, &mut env)
-    }
-
-    /// Answers a SELECT from this node's own storage, with no message and no trace.
-    pub fn peek(&self, query: &Query, wall: Timestamp) -> Result<Rows> {
-        let query = Query { page_size: None, ..query.clone() };
-        let mut select = match self.plan(&query, [wall, wall], &mut self.random.clone(), &mut Vec::new())? {
-            Plan::Rows(rows) => return Ok(rows),
-            Plan::Select(select) => select,
-            _ => return Err(Error::usage("peek takes a SELECT.")),
-        };
-        loop {
-            let commands = select.reads();
-            if commands.is_empty() {
-                return Ok(select.page()?.0);
-            }
-            select
-                .feed(commands.iter().map(|command| Ok(self.store.read(command)?.response)).collect::<Result<_>>()?)?;
-        }
-    }
-
-    fn info(&self, id: NodeId, states: &States) -> NodeInfo {
-        NodeInfo {
-            id,
-            location: states.location().clone(),
-            host_id: states.host_id(),
-            tokens: states.tokens.value.clone(),
-            schema_version: states.schema.value,
-            generation: self.gossiper.digest(id).generation,
-        }
-    }
-}
-
-impl ClusterInfo for Node {
-    fn cluster_name(&self) -> &str {
-        &self.config.cluster_name
-    }
-
-    fn local(&self) -> NodeInfo {
-        self.info(self.id, self.gossiper.local())
-    }
-
-    fn peers(&self) -> Vec<NodeInfo> {
-        let peers =
-            self.gossiper.endpoints().filter(|(id, states)| *id != self.id && states.status.value.owns_tokens());
-        peers.map(|(id, states)| self.info(id, states)).collect()
     }
 }

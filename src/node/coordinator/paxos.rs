@@ -6,8 +6,9 @@
 
 use std::rc::Rc;
 
+use super::ReplicaPlan;
 use super::scan::fetch;
-use super::tally::{ReplicaPlan, timeout, unavailable};
+use super::tally::{timeout, unavailable};
 use super::write::Write;
 use crate::cql::{Conditional, Rows};
 use crate::model::{
@@ -234,6 +235,7 @@ impl Paxos {
             (Phase::Reading, Output::Read(current, _)) => {
                 let conditional = self.conditional.as_ref().expect("only a conditional write reads before it proposes");
                 let (update, rows) = conditional.evaluate(&current, self.ballot)?;
+                update.iter().try_for_each(|mutation| op.node.store.check_size(mutation))?;
                 self.propose(update.map(Rc::new), Some(rows), op)
             }
             (Phase::Proposing(proposal, rows), Output::Replies(replies)) if self.is_accepted(&replies, true)? => {

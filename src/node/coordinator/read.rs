@@ -6,8 +6,9 @@
 
 use std::rc::Rc;
 
+use super::ReplicaPlan;
 use super::latency::ReadLatency;
-use super::tally::{Failures, ReplicaPlan, Tally, failure, timeout};
+use super::tally::{Failures, Tally, failure, timeout};
 use crate::model::{Consistency, NodeId, ReadCommand, ReadResponse, ReadTarget, Shortfall, Span, Time};
 use crate::node::ask::Ask;
 use crate::node::operation::{Flow, Input, Operation, Output, Scope, WAIT};

@@ -1,32 +1,13 @@
-//! What a consistency level waits for, and the count towards it. Every kind of request shares this.
+//! What a consistency level waits for, the count towards it, and the errors for falling short.
 
 use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::model::{
-    Consistency, Error, ErrorKind, Keyspace, NodeId, Replication, Result, Shortfall, TableId, Token, WriteType,
-};
+use super::ReplicaPlan;
+use crate::model::{Consistency, Error, ErrorKind, NodeId, Replication, Result, Shortfall, WriteType};
 use crate::node::operation::Scope;
 use crate::node::{Node, NodeEvent};
-use crate::ring::Replicas;
-
-/// Whom a coordinator asks, as it believes the ring to be.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ReplicaPlan {
-    pub keyspace: Rc<Keyspace>,
-    /// The coordinator's.
-    pub datacenter: Rc<str>,
-    pub consistency: Consistency,
-    pub required: u16,
-    pub token: Token,
-    pub natural: Replicas,
-    /// About to gain the token: written to, never read.
-    pub pending: Replicas,
-    /// Believed alive. For a read, in the order of preference.
-    pub live: Replicas,
-    pub contacted: Replicas,
-}
 
 #[derive(Clone, Debug)]
 pub struct Tally {
@@ -82,7 +63,7 @@ impl Tally {
         if self.consistency != Consistency::Any
             && let Some(quota) = self.quota_for(node, replica)
         {
-            quota.required += 1;
+            quota.required = quota.required.saturating_add(1);
         }
     }
 
@@ -124,7 +105,7 @@ impl Tally {
     }
 
     pub fn required(&self) -> u16 {
-        self.quotas.iter().map(|quota| quota.required).sum()
+        self.quotas.iter().fold(0, |sum, quota| sum.saturating_add(quota.required))
     }
 
     pub(super) fn shortfall(&self) -> Shortfall {
@@ -175,69 +156,4 @@ pub(super) fn failure(shortfall: Shortfall, failures: &Failures, write_type: Opt
     });
     let reasons = reasons.collect::<Vec<_>>().join(", ");
     Error::new(kind, format!("Operation failed - received {} responses and {count} failures: {reasons}", shortfall.got))
-}
-
-impl Node {
-    pub(in crate::node) fn keyspace_of(&self, table: TableId) -> Result<&Rc<Keyspace>> {
-        let keyspace = self.schema.table_by_id(table).and_then(|table| self.schema.keyspace(&table.keyspace));
-        keyspace.ok_or_else(|| Error::invalid(format!("table {} does not exist", table.0)))
-    }
-
-    /// Every live replica, pending ones included, whatever the level.
-    pub(super) fn plan_write(
-        &self,
-        table: TableId,
-        token: Token,
-        consistency: Consistency,
-    ) -> Result<(Rc<ReplicaPlan>, Tally)> {
-        let (keyspace, datacenter) = (self.keyspace_of(table)?, self.location.datacenter.clone());
-        let replication = &keyspace.replication;
-        let (natural, pending) = (self.ring.replicas(replication, token), self.ring.pending(replication, token));
-        let mut tally = Tally::new(consistency, replication, &self.location.datacenter);
-        pending.iter().for_each(|&replica| tally.add_pending(self, replica));
-        let live: Replicas =
-            natural.iter().chain(&pending).copied().filter(|&replica| self.gossiper.is_alive(replica)).collect();
-        let plan = ReplicaPlan {
-            keyspace: keyspace.clone(),
-            datacenter,
-            consistency,
-            required: tally.required(),
-            token,
-            natural,
-            pending,
-            contacted: live.clone(),
-            live,
-        };
-        Ok((Rc::new(plan), tally))
-    }
-
-    /// Just enough of the closest live replicas among `natural`.
-    pub(super) fn plan_read(
-        &self,
-        keyspace: &Rc<Keyspace>,
-        natural: Replicas,
-        token: Token,
-        consistency: Consistency,
-    ) -> (ReplicaPlan, Tally) {
-        let (keyspace, datacenter) = (keyspace.clone(), self.location.datacenter.clone());
-        let mut tally = Tally::new(consistency, &keyspace.replication, &datacenter);
-        let mut live = self.closest_live(&natural);
-        live.retain(|replica| !consistency.is_local() || self.is_local(*replica));
-        let contacted = live.iter().copied().filter(|&replica| tally.count(self, replica)).collect();
-        tally.reset();
-        (
-            ReplicaPlan {
-                keyspace,
-                datacenter,
-                consistency,
-                required: tally.required(),
-                token,
-                natural,
-                pending: Replicas::new(),
-                live,
-                contacted,
-            },
-            tally,
-        )
-    }
 }

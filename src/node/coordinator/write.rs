@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::tally::{Failures, Tally, failure, timeout};
-use crate::model::{Consistency, Error, Mutation, NodeId, WriteType};
+use crate::model::{Consistency, Mutation, NodeId, WriteType};
 use crate::node::operation::{DONE, Flow, Input, Operation, Output, Scope, WAIT};
 use crate::node::{NodeEvent, Proposal, Reply, Request};
 use crate::ring::Replicas;
@@ -97,8 +97,6 @@ impl Write {
     fn receive(&mut self, from: NodeId, reply: Reply, op: &mut Scope) -> Flow {
         self.waiting.retain(|replica| *replica != from);
         match (reply, &mut self.tally) {
-            // The coordinator checks a mutation's size before it sends it, so that is the client's error.
-            (Reply::Failure(error), _) if error.message.contains("oversized") => return Err(Error::clone(&error)),
             (Reply::Failure(error), _) => {
                 self.failures.push((from, error));
                 self.hint(from, op);

@@ -167,6 +167,7 @@ impl Bootstrap {
             // A token goes to the later generation, and the dead node may have been started for a while since.
             op.node.gossiper.outrank(dead, op.ctx.now);
         }
+        op.node.accepts_clients = true;
         op.node.become_normal(self.join.tokens[..].into(), op.ctx);
         DONE
     }
@@ -178,6 +179,9 @@ fn assure_dead(replaced: NodeId, node: &Node) -> Result<()> {
 
 impl Operation for Bootstrap {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
+        if self.phase != Phase::Shadowing {
+            op.node.assure_gossiping()?;
+        }
         match (self.phase, input) {
             (_, Input::Start) => {
                 self.started = op.now();

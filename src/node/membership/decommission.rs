@@ -2,7 +2,7 @@
 
 use super::expiry;
 use crate::gossip::{RING_DELAY, Status};
-use crate::model::{Error, NodeId, Replication, Result};
+use crate::model::{Error, Replication, Result};
 use crate::node::Node;
 use crate::node::coordinator::ReplayBatch;
 use crate::node::hints::Handoff;
@@ -39,23 +39,14 @@ impl Node {
                 self.status().name()
             )));
         }
-        let owners: Vec<NodeId> = self
-            .gossiper
-            .endpoints()
-            .filter(|(_, states)| states.status.value.owns_tokens())
-            .map(|(id, _)| id)
-            .collect();
-        if !owners
-            .iter()
-            .any(|&id| id != self.id && !matches!(self.gossiper.status(id), Some(Status::Leaving | Status::Removing)))
-        {
+        if self.gossiper.peers().all(|(_, states)| matches!(states.status.value, Status::Leaving | Status::Removing)) {
             return Err(Error::refused("no other normal nodes in the ring; decommission would be pointless"));
         }
         let system = SYSTEM_DISTRIBUTED;
         let keyspaces = self.schema.keyspaces().map(|keyspace| (&*keyspace.name, &keyspace.replication));
         for (keyspace, replication) in keyspaces.chain([(system.0, &system.1)]).filter(|_| !force) {
             let by_datacenter = matches!(replication, Replication::NetworkTopology(_));
-            let nodes = owners.iter().filter(|&&id| !by_datacenter || self.is_local(id)).count();
+            let nodes = 1 + self.gossiper.peers().filter(|(id, _)| !by_datacenter || self.is_local(*id)).count();
             let factor = replication.factor_in(&self.location.datacenter);
             if nodes <= usize::from(factor) {
                 return Err(Error::refused(format!(
@@ -64,7 +55,7 @@ impl Node {
                 )));
             }
         }
-        self.refuse_if_gaining("data is currently moving to this node; unable to leave the ring")
+        self.assure_not_gaining()
     }
 
     pub(super) fn is_changing_ring(&self) -> bool {
@@ -84,15 +75,15 @@ impl Node {
 impl Operation for Decommission {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
         let me = op.node.id;
+        if !matches!(self.0, Phase::Left) {
+            op.node.assure_gossiping()?;
+        }
         match (self.0, input) {
             (_, Input::Start) => {
                 op.node.announce(me, Status::Leaving, None, op.ctx);
                 op.set_alarm(RING_DELAY)
             }
             (_, Input::Child(_, Err(error))) => Err(error),
-            (Phase::Announcing | Phase::Streaming | Phase::HandingOver, _) if !op.node.gossiper.is_enabled() => {
-                Err(Error::refused("The node was shut down or drained before it had left the ring."))
-            }
             (Phase::Announcing, _) => {
                 self.0 = Phase::Streaming;
                 op.node.plan_movements(|movement, _| Ok(movement.before.contains(&me).then_some(me)))?.run(op)

@@ -14,7 +14,7 @@ pub(super) use remove::{Assassinate, RemoveNode};
 
 use super::stream::StreamPlan;
 use super::{Context, Node};
-use crate::model::{Error, NodeId, Result, Timestamp};
+use crate::model::{Error, NodeId, Replication, Result, Timestamp};
 use crate::ring::Movement;
 
 /// When peers may forget a node that leaves now: in three days.
@@ -23,6 +23,14 @@ fn expiry(ctx: &Context) -> Timestamp {
 }
 
 impl Node {
+    /// A change that no peer can hear of must not be taken for done.
+    fn assure_gossiping(&self) -> Result<()> {
+        if self.gossiper.is_enabled() && !self.drained {
+            return Ok(());
+        }
+        Err(Error::refused("The node was drained or its gossip was stopped, so it cannot change the ring."))
+    }
+
     /// Plans a stream to each replica that gains a range, from the node that `source` names for it, if it names one.
     fn plan_movements(&self, source: impl Fn(&Movement, NodeId) -> Result<Option<NodeId>>) -> Result<StreamPlan> {
         let mut plan = StreamPlan::default();
@@ -66,10 +74,16 @@ impl Node {
         }
     }
 
-    fn refuse_if_gaining(&self, message: &str) -> Result<()> {
+    /// Whether this node is a pending replica of some range.
+    pub(super) fn is_gaining(&self, replication: &Replication) -> bool {
         let gains = |movement: &Movement| movement.after.contains(&self.id) && !movement.before.contains(&self.id);
-        let gaining =
-            self.schema.keyspaces().any(|keyspace| self.ring.movements(&keyspace.replication).iter().any(gains));
-        if gaining { Err(Error::refused(message)) } else { Ok(()) }
+        self.ring.movements(replication).iter().any(gains)
+    }
+
+    fn assure_not_gaining(&self) -> Result<()> {
+        if self.schema.keyspaces().any(|keyspace| self.is_gaining(&keyspace.replication)) {
+            return Err(Error::refused("data is currently moving to this node; unable to leave the ring"));
+        }
+        Ok(())
     }
 }

@@ -26,13 +26,14 @@ impl Move {
         {
             return Err(Error::refused("Only a node in the NORMAL state can move."));
         }
-        node.refuse_if_gaining("data is currently moving to this node; unable to leave the ring")?;
+        node.assure_not_gaining()?;
         Ok(Move { token, stage: Stage::Announcing })
     }
 }
 
 impl Operation for Move {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
+        op.node.assure_gossiping()?;
         match input {
             Input::Start => {
                 op.node.announce(op.node.id, Status::Moving(self.token), None, op.ctx);

@@ -57,6 +57,7 @@ impl RemoveNode {
 
 impl Operation for RemoveNode {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
+        op.node.assure_gossiping()?;
         let dead = self.dead;
         match (self.stage, input) {
             (_, Input::Start) => op.set_alarm(RING_DELAY),
@@ -102,6 +103,7 @@ pub(in crate::node) struct Assassinate {
 
 impl Operation for Assassinate {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
+        op.node.assure_gossiping()?;
         if let Input::Start = input {
             return op.set_alarm(RING_DELAY);
         }

@@ -14,7 +14,7 @@ pub use tiers::Tier;
 use super::job::Split;
 use super::work::Request;
 use super::{SsTable, StoreConfig, TableStore};
-use crate::model::{CompactionClass, Second, TokenRange};
+use crate::model::{CompactionClass, Second, TokenSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CompactionKind {
@@ -30,6 +30,12 @@ pub enum CompactionKind {
     Scrub,
 }
 
+impl CompactionKind {
+    pub(super) fn is_requested(self) -> bool {
+        !matches!(self, Self::Minor | Self::Tombstone | Self::Expired)
+    }
+}
+
 type Files = Vec<Rc<SsTable>>;
 
 #[derive(Clone, Debug)]
@@ -39,7 +45,7 @@ pub struct Choice {
     /// Of the outputs.
     pub level: u8,
     pub split: Split,
-    pub keep: Option<Rc<[TokenRange]>>,
+    pub keep: Option<TokenSet>,
 }
 
 impl Choice {
@@ -93,8 +99,7 @@ impl<'a> Planner<'a> {
                 Choice::new(CompactionKind::UserDefined, self.files(&|file| only.contains(&file.generation)))
             }
             Request::Cleanup(keep) => {
-                let strays =
-                    |file: &SsTable| file.keys().any(|key| !keep.iter().any(|range| range.contains(key.token)));
+                let strays = |file: &SsTable| file.keys().any(|key| !keep.contains(key.token));
                 let first = self.files(&|_| true).into_iter().find(|file| strays(file))?;
                 Choice { keep: Some(keep.clone()), ..Choice::new(CompactionKind::Cleanup, vec![first]) }
             }

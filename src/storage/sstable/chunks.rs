@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::model::{Bytes, TableParams};
 use crate::storage::codec::{Decoded, Decoder, Encoder, Malformed};
 
+/// No byte of an LZ4 block stands for more than so many.
+const MAX_RATIO: usize = 255;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Compression {
     enabled: bool,
@@ -45,7 +48,11 @@ pub struct Chunks {
 
 impl Chunks {
     pub fn open(file: &[u8], info: &mut Decoder) -> Decoded<Chunks> {
-        let mut plain = vec![0; info.number::<u32>()? as usize];
+        let length: usize = info.number()?;
+        if length / MAX_RATIO > file.len() {
+            return Err(Malformed);
+        }
+        let mut plain = vec![0; length];
         let chunk_bytes = info.number::<usize>()?.max(1);
         let (mut file, mut damaged) = (Decoder(file), Vec::new());
         for (index, chunk) in plain.chunks_mut(chunk_bytes).enumerate() {
@@ -77,8 +84,8 @@ fn unpack(file: &mut Decoder, length: usize, chunk: &mut [u8]) -> Decoded<()> {
     }
     if stored.len() == chunk.len() {
         chunk.copy_from_slice(stored);
-    } else {
-        lz4_flex::block::decompress_into(stored, chunk).map_err(|_| Malformed)?;
+    } else if lz4_flex::block::decompress_into(stored, chunk).ok() != Some(chunk.len()) {
+        return Err(Malformed);
     }
     Ok(())
 }

@@ -33,20 +33,9 @@ pub struct Components {
 }
 
 impl Components {
-    fn sizes(&self) -> [(&'static str, u64); 5] {
-        let Components { data, compression_info, index, filter, statistics, .. } = self;
-        let files = [
-            ("Data.db", data),
-            ("CompressionInfo.db", compression_info),
-            ("Index.db", index),
-            ("Filter.db", filter),
-            ("Statistics.db", statistics),
-        ];
-        files.map(|(name, bytes)| (name, bytes.len() as u64))
-    }
-
     pub fn bytes(&self) -> u64 {
-        self.sizes().iter().map(|(_, bytes)| bytes).sum()
+        let files = [&self.data, &self.compression_info, &self.index, &self.filter, &self.statistics];
+        files.iter().map(|file| file.len() as u64).sum()
     }
 
     /// A copy that can be loaded beside any other files: in a higher level it might overlap them.
@@ -113,11 +102,6 @@ impl SsTable {
     /// On disk, all components together.
     pub fn bytes(&self) -> u64 {
         self.files.bytes()
-    }
-
-    /// Each component's name and size.
-    pub fn components(&self) -> [(&'static str, u64); 5] {
-        self.files.sizes()
     }
 
     /// The size of Data.db, and of what it holds before compression.

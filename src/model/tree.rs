@@ -46,7 +46,7 @@ fn child_of<K: Ord, V>(children: &[Child<K, V>], key: &K) -> usize {
 }
 
 impl<K: Ord + Clone, V: Clone + Default> Tree<K, V> {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Tree::Leaf(entries) => entries.len(),
             Tree::Branch(children) => start(children, children.len()),
