@@ -12,6 +12,8 @@ via n1
 CONSISTENCY ONE
 SELECT count(*) FROM t;
 expect row 20
+nodetool -h n2 compact
+expect error Refused CorruptSSTableException
 nodetool -h n2 scrub
 nodetool -h n2 repair -full
 peek n2 SELECT count(*) FROM t;

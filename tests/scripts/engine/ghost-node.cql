@@ -9,3 +9,11 @@ expect n5 gone on n1
 expect n5 normal on n4
 nodetool -h n4 assassinate n5
 expect n5 gone
+
+-- A node that missed a replacement at the same address still learns of the new rack.
+stop n3 n4
+add n3 replace=n3 rack=other
+start n4
+settle
+nodetool -h n4 status
+expect text other

@@ -1,0 +1,21 @@
+-- Two nodes that cannot hear each other each add a column. What was written to one never shows in the other.
+cluster nodes=2
+CREATE KEYSPACE demo WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 2};
+USE demo;
+CREATE TABLE t (k int PRIMARY KEY, v int);
+partition n1 / n2
+until n1 down
+until n2 down
+via n1
+ALTER TABLE t ADD name text;
+INSERT INTO t (k, v, name) VALUES (1, 1, 'four');
+nodetool -h n1 flush
+via n2
+ALTER TABLE t ADD age int;
+heal
+settle
+CONSISTENCY ALL
+SELECT k, v, age FROM t;
+expect row 1 | 1 | null
+sstabledump -h n1 demo.t
+expect ok
