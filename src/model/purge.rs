@@ -44,7 +44,7 @@ impl Purge {
             if let CellState::Expiring(expiry) = cell.state
                 && expiry.at <= self.now
             {
-                cell.state = CellState::Deleted(Second(expiry.at.0 - i64::from(expiry.ttl_seconds)));
+                cell.state = CellState::Deleted(Second(expiry.at.0.saturating_sub(expiry.ttl_seconds.into())));
                 cell.value = Bytes::default();
             }
             !matches!(cell.state, CellState::Deleted(at) if self.allows(cell.timestamp, at))

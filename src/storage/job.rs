@@ -90,11 +90,11 @@ impl Job {
             return Ok(None);
         }
         let sources = self.scan.sources().map_err(|sstable: &SsTable| sstable.generation)?;
-        let merged = merge(key, &sources, &[Slice::all()], false, &mut |row| {
+        let merged = merge(key.clone(), &sources, &[Slice::all()], false, &mut |row| {
             table.definition.forget_dropped_columns(row);
             true
         });
-        let mut partition = merged.expect("bytes that pass their checksum decode");
+        let mut partition = merged.map_err(|_| self.scan.undecodable(&key).unwrap_or_default())?;
         if let Some(purge) = self.filter.purge.filter(|purge| purge.may_drop(&partition)) {
             let oldest_elsewhere = table.oldest_elsewhere(&partition.key, &self.filter.inputs);
             self.purged += Purge { oldest_elsewhere, ..purge }.partition(&mut partition);

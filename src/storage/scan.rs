@@ -112,6 +112,14 @@ impl Scan {
         self.holders.iter().map(source).collect()
     }
 
+    /// The generation of an SSTable whose version of the current key passes its checksum and yet does not decode.
+    pub fn undecodable(&self, key: &DecoratedKey) -> Option<u32> {
+        self.holders.iter().zip(self.sources().ok()?).find_map(|(&(run, _), source)| match &self.runs[run] {
+            Run::File(sstable) if merge_all(key.clone(), &[source]).is_err() => Some(sstable.generation),
+            _ => None,
+        })
+    }
+
     pub fn versions(&self) -> u64 {
         self.holders.len() as u64
     }

@@ -44,7 +44,7 @@ impl Planner<'_> {
     }
 
     fn past_grace(&self, death: Second) -> Second {
-        Second(death.0 + i64::from(self.table.definition.params.gc_grace_seconds) + 1)
+        Second(death.0.saturating_add(i64::from(self.table.definition.params.gc_grace_seconds) + 1))
     }
 
     /// Only two of the strategies look for expired files.
@@ -63,7 +63,7 @@ impl Planner<'_> {
         let death = file.statistics.passes_ratio(self.threshold()).filter(|_| enabled)?;
         // Cassandra looks once a minute, so a shorter interval is no shorter.
         let interval = self.number("tombstone_compaction_interval", 86_400.0).clamp(60.0, 1e12) as i64;
-        Some(self.past_grace(death).max(Second(file.statistics.created.0 + interval)))
+        Some(self.past_grace(death).max(Second(file.statistics.created.0.saturating_add(interval))))
     }
 
     fn threshold(&self) -> f64 {

@@ -30,7 +30,7 @@ fn density(files: &[Rc<SsTable>]) -> f64 {
     let first = files.iter().map(|file| file.first.token.0).min().unwrap_or(0);
     let last = files.iter().map(|file| file.last.token.0).max().unwrap_or(0);
     let share = last.abs_diff(first) as f64 / ring_width(files) as f64;
-    let few = files.iter().map(|file| file.statistics.partitions).sum::<u32>() < 8;
+    let few = files.iter().map(|file| u64::from(file.statistics.partitions)).sum::<u64>() < 8;
     total_bytes(files) as f64 / if few || share == 0.0 { 1.0 } else { share }
 }
 
