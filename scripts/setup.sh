@@ -133,6 +133,18 @@ find_browser() {
   [ -n "$CHROMIUM" ] && [ -n "$CHROMEDRIVER" ]
 }
 
+# Exports FIREFOX, which may be set beforehand as well.
+need_firefox() {
+  FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox || true)}
+  [ -n "$FIREFOX" ] || { from_apt Firefox firefox-esr && FIREFOX=$(command -v firefox-esr); }
+  export FIREFOX
+}
+
+# libFuzzer is written in C++.
+need_cxx() {
+  have c++ || from_apt "a C++ compiler" g++
+}
+
 # run_trunk COMMAND [OPTION...]: with the tools above, so Trunk need download nothing.
 run_trunk() {
   # Between the levels "z" and "s": small functions are inlined, but no large one into its only caller, where it could

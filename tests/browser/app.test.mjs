@@ -89,9 +89,8 @@ test("COPY reads a picked file and offers what it writes as a download", async (
   await exec(page, "CREATE TABLE notes (id int PRIMARY KEY, body text);");
   await page.locator("input[type=file]").setInputFiles({ name: "in.csv", mimeType: "text/csv", buffer: Buffer.from("7,環\n") });
   await page.getByText("in.csv is ready").waitFor();
-  const download = page.waitForEvent("download");
-  await type(page, "COPY notes FROM 'in.csv'; COPY notes TO 'out.csv';");
-  assert.equal(readFileSync(await (await download).path(), "utf8").trim(), "7,環");
+  const path = await browser.downloaded(() => type(page, "COPY notes FROM 'in.csv'; COPY notes TO 'out.csv';"));
+  assert.equal(readFileSync(path, "utf8").trim(), "7,環");
   assert.deepEqual(errors, []);
   await page.close();
 });

@@ -1,9 +1,11 @@
 // Serves the built site and a host page on two loopback origins, and opens them in a browser.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname } from "node:path";
+import { tmpdir } from "node:os";
+import { extname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { launch } from "./launch.mjs";
 
@@ -49,7 +51,8 @@ export async function start(folder = site) {
     response.end(`<!doctype html><html lang="en"><title>Host</title><script src="${address}ringside.js"></script>${hostBody}`);
   });
 
-  const browser = await launch();
+  const downloads = mkdtempSync(join(tmpdir(), "ringside-"));
+  const browser = await launch(downloads);
 
   /**
    * A blank page in a fresh profile, and the errors that it logs.
@@ -89,8 +92,24 @@ export async function start(folder = site) {
       await opened.page.goto(host.origin);
       return opened;
     },
+    /**
+     * The path of the file that an action downloads. Playwright hears of none from Firefox, so this watches the folder.
+     * @param {() => Promise<unknown>} action
+     */
+    async downloaded(action) {
+      const before = readdirSync(downloads);
+      await action();
+      for (let tries = 0; tries < 600; tries++) {
+        await setTimeout(100);
+        const names = readdirSync(downloads).filter((name) => !before.includes(name));
+        const path = names.length === 1 && !/\.(part|crdownload)$/.test(names[0]) && join(downloads, names[0]);
+        if (path && statSync(path).size > 0) return path;
+      }
+      throw new Error("Nothing was downloaded.");
+    },
     async stop() {
       await browser.close();
+      rmSync(downloads, { recursive: true, force: true });
       files.server.close();
       host.server.close();
     },

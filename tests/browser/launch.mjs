@@ -18,8 +18,12 @@ export function browserPath(variable) {
   return path;
 }
 
-/** Chromium, or with `IN_FIREFOX` set a stock Firefox, which is driven through WebDriver BiDi. */
-export const launch = () =>
+/**
+ * Chromium, or with `IN_FIREFOX` set a stock Firefox, through WebDriver BiDi. Playwright is pinned because 1.66 sends a
+ * command that Firefox ESR lacks.
+ * @param {string} downloadsPath
+ */
+export const launch = (downloadsPath) =>
   process.env.IN_FIREFOX
-    ? firefox.launch({ executablePath: browserPath("FIREFOX"), channel: "moz-firefox" })
-    : chromium.launch({ executablePath: browserPath("CHROMIUM"), args: chromiumFlags });
+    ? firefox.launch({ executablePath: browserPath("FIREFOX"), channel: "moz-firefox", downloadsPath })
+    : chromium.launch({ executablePath: browserPath("CHROMIUM"), args: chromiumFlags, downloadsPath });

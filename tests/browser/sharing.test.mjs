@@ -81,13 +81,13 @@ test("seeking back and playing forward gives the same digest", async () => {
 test("a saved file opens again, and so do the links, files and kept runs of format 1", async () => {
   const { page } = await busyApp();
   await button(page, "Share").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save as a file").click()]);
+  const file = await site.downloaded(() => button(page, "Save as a file").click());
   const before = await digest(page);
   await page.keyboard.press("Escape");
   await put(page, "later");
   await button(page, "Share").click();
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Open a file").click()]);
-  await chooser.setFiles(await download.path());
+  await chooser.setFiles(file);
   await page.getByRole("dialog").waitFor({ state: "hidden" });
   assert.equal(await digest(page), before);
 
@@ -126,7 +126,7 @@ test("the run outlives a reload, a link, a damaged link and a second tab", async
   await first.goto(address);
   await reload(first);
   assert.deepEqual(await cities(first), ["for the link"]);
-  await first.goBack();
+  await first.evaluate(() => new Promise((resolve) => (addEventListener("hashchange", () => resolve()), history.back())));
   await reload(first);
 
   await put(await visit(guest), "second tab");
