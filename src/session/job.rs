@@ -10,6 +10,9 @@ use crate::model::{Error, Result, Ticket, Time};
 use crate::shell::{Record, Script, Statement};
 use crate::sim::Product;
 
+/// What a statement that only looks takes of a budget. `check` or `nodetool ring` is no event, and yet may take long.
+const LOOK_EVENTS: u64 = 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JobId(u32);
 
@@ -150,10 +153,13 @@ impl Session {
                 let (ticket, outcome) = self.sink.finished.remove(0);
                 self.deliver(ticket, &outcome);
             }
+            let printed = self.outputs.len();
             if *budget == 0 || !self.start_next() {
                 break;
             }
-            *budget -= 1;
+            let looked =
+                !self.redeclared && matches!(self.outputs[printed..], [Output::Started(..), Output::Finished(..)]);
+            *budget = budget.saturating_sub(if looked { LOOK_EVENTS } else { 1 });
         }
         if *budget > 0 {
             self.form();

@@ -9,6 +9,7 @@ mod probe;
 mod recording;
 mod replay;
 mod rewind;
+mod scout;
 mod statement;
 mod sweep;
 mod what_if;

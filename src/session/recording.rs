@@ -14,7 +14,7 @@ const FORMAT: u32 = 1;
 pub const ENGINE_REVISION: u32 = 1;
 /// The settings that a recording does not spell out. Other defaults will need another name.
 const DEFAULTS: &str = "cassandra-5.0";
-pub const MAX_RECORDING_BYTES: usize = 32 << 20;
+pub const MAX_RECORDING_BYTES: usize = 256 << 20;
 const DIGESTS_PER_LINE: usize = 20;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -35,24 +35,26 @@ pub struct Mark {
 }
 
 #[derive(Clone, Debug)]
-struct Snapshot {
-    world: World,
+pub(super) struct Snapshot {
+    pub world: World,
     /// How many of the log's actions it has had.
-    applied: usize,
-    history_cursor: usize,
+    pub applied: usize,
+    pub history_cursor: usize,
+    /// For a scout, the moment that it was sent to.
+    pub scouting: Option<Time>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Rewind {
-    log: Vec<Entry>,
+    pub log: Vec<Entry>,
     applied: usize,
     /// Oldest first. The first is the world as it was formed.
-    snapshots: Vec<Rc<Snapshot>>,
+    pub snapshots: Vec<Rc<Snapshot>>,
     /// The latest moment that has been reached.
     frontier: Time,
     pub takes_snapshots: bool,
     /// In events, until the next snapshot.
-    interval: u64,
+    pub interval: u64,
     /// The number of the last job that was submitted before the last seek.
     pub jobs_before_seek: u32,
 }
@@ -68,7 +70,7 @@ fn snapshot_bytes(world: &World) -> u64 {
 
 impl Rewind {
     pub fn new(world: &World, takes_snapshots: bool) -> Rewind {
-        let snapshots = vec![Rc::new(Snapshot { world: world.clone(), applied: 0, history_cursor: 0 })];
+        let snapshots = vec![Rc::new(Snapshot { world: world.clone(), applied: 0, history_cursor: 0, scouting: None })];
         Rewind {
             log: Vec::new(),
             applied: 0,
@@ -101,8 +103,12 @@ impl Rewind {
     }
 
     /// The latest snapshot from no later than `time`.
-    fn nearest(&self, time: Time) -> &Rc<Snapshot> {
-        &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.world.time() <= time).max(1) - 1]
+    pub fn nearest(&self, time: Time) -> &Rc<Snapshot> {
+        &self.snapshots[self.nearest_index(time)]
+    }
+
+    pub fn nearest_index(&self, time: Time) -> usize {
+        self.snapshots.partition_point(|snapshot| snapshot.world.time() <= time).max(1) - 1
     }
 
     /// Takes a snapshot if enough work has been done since the last.
@@ -116,6 +122,7 @@ impl Rewind {
             world: world.clone(),
             applied: self.applied,
             history_cursor: history.cursor(),
+            scouting: None,
         }));
         let room = (SNAPSHOT_BUDGET_BYTES / snapshot_bytes(world).max(1))
             .clamp(*SNAPSHOTS_KEPT.start(), *SNAPSHOTS_KEPT.end());

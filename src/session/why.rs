@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Session;
 use super::blame::Culprit;
-use crate::check::{Cause, Influence, Write, lineage};
+use crate::check::{Cause, History, Influence, Write, lineage};
 use crate::model::{ErrorKind, NodeId, Span, Ticket, Time, Timestamp};
 use crate::node::{Admin, NodeEvent, ReplicaPlan};
 use crate::sim::{Action, Event, Fact, Halt, Hop, Machine, Outcome, Party, World};
@@ -138,7 +138,32 @@ impl Request {
     }
 }
 
+/// Those that are told of. What went wrong comes first.
+fn influences(history: &History, ticket: Ticket) -> impl Iterator<Item = Influence> + use<> {
+    let mut influences = lineage(history, ticket).unwrap_or_default();
+    let is_plain = |influence: &mut Influence| matches!(influence, Influence::Source(write) if write.error.is_none());
+    let plain: Vec<Influence> = influences.extract_if(.., is_plain).collect();
+    influences.into_iter().chain(plain).take(MAX_STORIES)
+}
+
 impl Session {
+    /// The moments that explaining a statement recalls.
+    pub fn moments_behind(&self, ticket: Ticket) -> Vec<Time> {
+        let mut history = self.history.clone();
+        history.seek(usize::MAX);
+        let line = self.journal.iter().rev().find(|line| line.ticket == ticket).map(|line| line.time);
+        let started = line.or_else(|| history.facts().find(|fact| fact.cause == ticket).map(|fact| fact.time));
+        let mut moments = Vec::from_iter(started);
+        for influence in influences(&history, ticket) {
+            match influence {
+                Influence::Source(write) | Influence::Missed(write, ..) => moments.push(write.statement.time),
+                Influence::Beaten(loser, winner) => moments.extend([loser.statement.time, winner.statement.time]),
+                Influence::Expired(_) => {}
+            }
+        }
+        moments
+    }
+
     /// `None` if no client's statement has this ticket, or if it has yet to finish.
     pub fn explain(&self, ticket: Ticket) -> Option<Explanation> {
         // The statement may lie ahead of a rewound world.
@@ -153,11 +178,7 @@ impl Session {
         // A statement that the driver could not even send has left no fact of its own.
         let text = request.invocation().map(|(_, text)| text).or(line.map(|line| &line.text))?.clone();
 
-        let mut influences = lineage(&history, ticket).unwrap_or_default();
-        let is_plain =
-            |influence: &mut Influence| matches!(influence, Influence::Source(write) if write.error.is_none());
-        let plain: Vec<Influence> = influences.extract_if(.., is_plain).collect();
-        let stories = influences.into_iter().chain(plain).take(MAX_STORIES).map(|one| self.story(one, &request, end));
+        let stories = influences(&history, ticket).map(|one| self.story(one, &request, end));
         let (world, _) = self.recall(started, started, &|_| false);
         Some(Explanation {
             gaps: self.absentees(&request, end, outcome, &world),
