@@ -8,8 +8,8 @@ interface Host {
   record(recording: string): void;
   /** Reports a panic, just before the instance traps. */
   fail(message: string): void;
-  /** Fetches one of Ringside's `own` files, or an address that the page's author gave. The answer goes to `receive`. */
-  fetch(address: string, own: boolean): void;
+  /** Fetches one of Ringside's own files. The answer goes to `receive`. */
+  fetch(name: string): void;
   /** Dispatches an event on the element. */
   announce(name: string, json: string): void;
   /** Offers a file as a download. */
@@ -20,12 +20,12 @@ interface Host {
 interface Cluster {
   /** Simulates and draws one frame. Says whether another is wanted. */
   frame(time: number): boolean;
-  /** Starts running text without pacing. */
-  begin(text: string): void;
-  /** Works for a few milliseconds. Gives the records as JSON once the text has finished. */
+  /** Starts running text without pacing, unless other work must be finished first. */
+  begin(text: string): boolean;
+  /** Works for a few milliseconds. Once the text has finished, gives JSON: its records, or why it was stopped. */
   work(): string | undefined;
   /** Takes the text of a file that was asked for, or the reason why there is none. */
-  receive(address: string, own: boolean, ok: boolean, text: string): void;
+  receive(name: string, ok: boolean, text: string): void;
   play(playing: boolean): void;
   next(): void;
   reset(): void;

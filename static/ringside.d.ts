@@ -40,7 +40,7 @@ export interface RingsideEventMap {
 export interface RingsideCluster extends HTMLElement {
   /** Resolves when the set-up has run, and rejects if loading fails. Reading it loads an element that is off screen. */
   readonly ready: Promise<void>;
-  /** Runs statements without pacing, after any that were given before. */
+  /** Runs statements without pacing, after any that were given before. Rejects if the memory budget runs out. */
   exec(text: string): Promise<RingsideRecord[]>;
   /** The fingerprint that `ringside run --digest` prints for the same run. */
   digest(): Promise<string>;

@@ -7,10 +7,10 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::console::Console;
-use super::controls::{Act, Render, icons, square, text, value_of};
+use super::controls::{Act, Render, gauge, icons, square, text, value_of};
 use super::dialog;
 use crate::model::Time;
-use crate::view::{Caption, Choice, DialogId, Intent, Milestones, Page, Toolbar, Transport};
+use crate::view::{Busy, Caption, Choice, DialogId, Intent, Milestones, Page, Toolbar, Transport};
 
 #[derive(Properties)]
 pub struct AppProps {
@@ -85,13 +85,34 @@ pub fn App(AppProps { page, services }: &AppProps) -> Html {
                     <Console transcript={transcript.clone()} act={act.clone()} language={page.desk.language} />
                 }
             </div>
-            if let Some(alert) = &page.alert {
-                <div class="card alert">
-                    <p role="alert">{ alert.clone() }</p>
-                    { act.square("", icons::CLOSE, t!("Dismiss"), Intent::Dismiss) }
-                </div>
-            }
+            <div class="notices">
+                if let Some(alert) = &page.alert { { notice(alert, act) } }
+                if let Some(busy) = &page.busy { { progress(busy, act) } }
+            </div>
             { dialog::frame(&frame, page.dialog.as_ref().map(|dialog| act.part(dialog)), act) }
+        </div>
+    }
+}
+
+fn notice(alert: &Caption, act: &Act) -> Html {
+    html! {
+        <div class="card alert">
+            <p role="alert">{ alert.text.clone() }</p>
+            if let Some(offer) = &alert.offer { { act.control("primary", offer) } }
+            { act.square("", icons::CLOSE, t!("Dismiss"), Intent::Dismiss) }
+        </div>
+    }
+}
+
+fn progress(busy: &Busy, act: &Act) -> Html {
+    html! {
+        <div class="card busy">
+            <div>
+                <p role="status">{ busy.title }</p>
+                { text("p", "quiet", &busy.detail) }
+                if let Some(share) = busy.share { { gauge(share) } }
+            </div>
+            { act.button("", None, t!("Cancel"), Intent::Cancel) }
         </div>
     }
 }
@@ -151,7 +172,7 @@ impl Render for Caption {
         html! {
             <div class="caption">
                 <p role="status">{ self.text.clone() }</p>
-                { self.offer.as_ref().map(|offer| act.button("", None, &offer.label, offer.intent.clone())) }
+                { self.offer.as_ref().map(|offer| act.control("", offer)) }
             </div>
         }
     }

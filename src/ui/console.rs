@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use wasm_bindgen::{JsValue, closure::Closure};
-use web_sys::{FileList, HtmlInputElement, HtmlTextAreaElement};
+use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::controls::{Act, Render, icons, square, text};
+use super::picker;
 use crate::shell::{Record, Style, highlight, is_unfinished};
 use crate::view::language::Language;
 use crate::view::{Exchange, Intent, Transcript};
@@ -27,7 +27,7 @@ pub struct Props {
 #[derive(Default)]
 pub struct Console {
     field: NodeRef,
-    picker: NodeRef,
+
     /// Shared with the listeners. Yew may put off a message, and by then a key's default can no longer be prevented.
     prompt: Rc<RefCell<Prompt>>,
     large: bool,
@@ -158,20 +158,14 @@ impl Component for Console {
         let (Props { transcript, act, .. }, link) = (context.props(), context.link());
         let exchange = |exchange: &Rc<Exchange>| html! { <div key={exchange.number}>{ act.part(exchange) }</div> };
         let choices = self.prompt.borrow().choices.clone();
-        let (dropped, picked, picker) = (act.clone(), act.clone(), self.picker.clone());
+        let dropped = act.clone();
         let ondrop = move |event: DragEvent| {
             if let Some(files) = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0)
             {
                 event.prevent_default();
-                accept(&files, &dropped, Intent::File);
+                picker::accept(&files, &dropped, Intent::File);
             }
         };
-        let onchange = move |event: Event| {
-            let input: HtmlInputElement = event.target_unchecked_into();
-            input.files().inspect(|files| accept(files, &picked, Intent::File));
-            input.set_value("");
-        };
-        let pick = Callback::from(move |_| picker.cast::<HtmlInputElement>().iter().for_each(|input| input.click()));
         let (class, ondragover) =
             (classes!("card", "console", self.large.then_some("large")), |event: DragEvent| event.prevent_default());
         html! {
@@ -184,22 +178,12 @@ impl Component for Console {
                     <label for="draft">{ transcript.prompt.trim_end().to_string() }</label>
                     <div class="draft">{ self.field(context) }</div>
                     if transcript.cancellable { { act.button("", None, t!("Cancel"), Intent::Cancel) } }
-                    <input type="file" multiple=true hidden=true ref={&self.picker} {onchange} />
-                    { square("", icons::FILE, t!("Pick a file for SOURCE or COPY"), pick) }
+                    { square("", icons::FILE, t!("Pick a file for SOURCE or COPY"), picker::open.into()) }
+                    { picker::field(true, act, Intent::File) }
                     { square("", icons::RESIZE, t!("Resize the console"), link.callback(|_| Message::Resize)) }
                 </div>
             </section>
         }
-    }
-}
-
-/// Reads files, and sends the intent that each one's name and text make.
-pub fn accept(files: &FileList, act: &Act, intent: fn(String, String) -> Intent) {
-    for file in (0..files.length()).filter_map(|index| files.get(index)) {
-        let (name, act) = (file.name(), act.clone());
-        let read = Closure::once(move |text: JsValue| act.0.emit(intent(name, text.as_string().unwrap_or_default())));
-        let _ = file.text().then(&read);
-        read.forget();
     }
 }
 

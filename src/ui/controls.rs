@@ -134,6 +134,10 @@ impl Act {
         html! { <button {class} onclick={self.on(intent)}>{ path.map(icon) }{ label.to_string() }</button> }
     }
 
+    pub fn control(&self, class: &'static str, control: &Control) -> Html {
+        self.button(class, None, &control.label, control.intent.clone())
+    }
+
     /// One of several buttons, of which one is pressed.
     pub fn toggle(&self, class: &'static str, label: &str, pressed: bool, intent: Intent) -> Html {
         html! { <button {class} aria-pressed={pressed.to_string()} onclick={self.on(intent)}>{ label.to_string() }</button> }

@@ -217,7 +217,7 @@ impl Card {
                 <span class="spacer" />
                 if step.goal.is_some() && self.phase == Phase::Ready { { act.learn("", help.0, help.1) } }
                 if let Some(onward) = &self.onward {
-                    { act.button(if is_primary { "primary onward" } else { "onward" }, None, &onward.label, onward.intent.clone()) }
+                    { act.control(if is_primary { "primary onward" } else { "onward" }, onward) }
                 }
             </footer>
         }

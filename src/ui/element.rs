@@ -12,8 +12,9 @@ use yew::{AppHandle, Callback, NodeRef, Renderer};
 
 use super::storage::{BrowserStorage, fragment};
 use super::{Act, App, AppProps, Layer, Services, Theme};
+use crate::shell::Record;
 use crate::view::language::Language;
-use crate::view::{Address, Backup, Course, Intent, Learn, Options, Page, Player, Point, Views};
+use crate::view::{Backup, Course, Intent, Learn, Options, Page, Player, Point, Views};
 
 /// Milliseconds of simulation in one frame, and in one turn of unpaced work.
 const FRAME_BUDGET: f64 = 5.0;
@@ -39,7 +40,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn announce(this: &Host, name: &str, json: &str);
     #[wasm_bindgen(method)]
-    fn fetch(this: &Host, address: &str, own: bool);
+    fn fetch(this: &Host, name: &str);
     #[wasm_bindgen(method)]
     fn save(this: &Host, name: &str, text: &str);
     #[wasm_bindgen(method, js_name = toggleTheme)]
@@ -79,6 +80,10 @@ pub struct Cluster {
     last_refresh: Option<f64>,
     /// Whether the loader is driving unpaced work and awaits its records.
     awaited: bool,
+    /// How large the memory was when it was last held against the budget.
+    memory: usize,
+    /// Why the awaited work was given up.
+    stopped: Option<String>,
     /// How many files are on their way. The first page waits for them.
     fetching: u32,
     /// A browser short of memory blanks a canvas, and the ring is not painted again unless asked.
@@ -146,6 +151,8 @@ impl Cluster {
             last_frame: None,
             last_refresh: None,
             awaited: true,
+            memory: 0,
+            stopped: None,
             fetching: 0,
         })
     }
@@ -153,11 +160,12 @@ impl Cluster {
     pub fn frame(&mut self, time: f64) -> bool {
         self.read_inbox();
         let seconds = self.last_frame.map_or(0.0, |last| (time - last).clamp(0.0, LONGEST_FRAME) / 1000.0);
-        let mut has_time = self.deadline(FRAME_BUDGET);
         if !self.player.is_working() {
+            let mut has_time = self.deadline(FRAME_BUDGET);
             self.course.frame(&mut self.player, seconds, &mut has_time);
-        } else if !self.awaited && self.course.work(&mut self.player, &mut has_time).is_some() {
-            self.last_refresh = None;
+            self.guard_memory();
+        } else if !self.awaited {
+            self.turn();
         }
         self.hand_over();
         let is_last = !self.player.is_moving();
@@ -174,34 +182,36 @@ impl Cluster {
         self.last_frame.is_some()
     }
 
-    pub fn begin(&mut self, text: &str) {
-        // A reset's own script comes first.
+    pub fn begin(&mut self, text: &str) -> bool {
         self.read_inbox();
-        self.course.work(&mut self.player, &mut || true);
-        self.player.begin(text);
-        self.awaited = true;
-        self.hand_over();
+        (self.awaited, self.stopped) = (true, None);
+        let is_free = !self.player.is_working();
+        if is_free {
+            self.player.begin(text);
+            self.hand_over();
+        }
+        is_free
     }
 
     pub fn work(&mut self) -> Option<String> {
         self.read_inbox();
-        let mut has_time = self.deadline(WORK_BUDGET);
-        let records = self.course.work(&mut self.player, &mut has_time);
-        self.last_refresh = self.last_refresh.filter(|_| records.is_none());
+        let records = self.turn();
         self.host.wake();
-        let json = serde_json::to_string(&records?).ok();
+        let json = match (records?, self.stopped.take()) {
+            (_, Some(reason)) => serde_json::to_string(&reason),
+            (records, None) => serde_json::to_string(&records),
+        };
         self.awaited = false;
         self.hand_over();
         if self.app.is_none() && self.fetching == 0 {
             self.show(true);
         }
-        json
+        json.ok()
     }
 
-    pub fn receive(&mut self, address: String, own: bool, ok: bool, text: String) {
+    pub fn receive(&mut self, name: String, ok: bool, text: String) {
         self.fetching -= 1;
-        let address = if own { Address::Own(address) } else { Address::Authors(address) };
-        self.services.act.0.emit(Intent::Fetched(address, if ok { Ok(text) } else { Err(text) }));
+        self.services.act.0.emit(Intent::Fetched(name, if ok { Ok(text) } else { Err(text) }));
     }
 
     pub fn play(&mut self, playing: bool) {
@@ -243,9 +253,33 @@ impl Cluster {
 }
 
 impl Cluster {
+    /// Tells whether there is time and memory to go on.
     fn deadline(&self, milliseconds: f64) -> impl FnMut() -> bool + use<> {
-        let (clock, end) = (self.clock.clone(), self.clock.now() + milliseconds);
-        move || clock.now() < end
+        let (clock, end, room) = (self.clock.clone(), self.clock.now() + milliseconds, self.room());
+        move || clock.now() < end && memory() <= room
+    }
+
+    fn room(&self) -> usize {
+        self.memory.max(self.player.memory_budget())
+    }
+
+    fn guard_memory(&mut self) {
+        if memory() > self.room() {
+            self.stopped = self.course.run_short(&mut self.player).or(self.stopped.take());
+            self.last_refresh = None;
+        }
+        self.memory = memory();
+    }
+
+    /// One turn of unpaced work. Gives its records once it has ended.
+    fn turn(&mut self) -> Option<Vec<Rc<Record>>> {
+        // A recording that has just been opened may rightly have passed the budget of a run.
+        let (mut has_time, room) = (self.deadline(WORK_BUDGET), self.room());
+        let records = self.course.work(&mut self.player, &mut has_time);
+        self.memory = self.memory.max(memory().min(room));
+        self.guard_memory();
+        self.last_refresh = self.last_refresh.filter(|_| records.is_none());
+        records
     }
 
     fn read_inbox(&mut self) {
@@ -265,11 +299,10 @@ impl Cluster {
         self.hand_over();
     }
 
-    /// Gives the loader the events, a copy of the run, the files that COPY wrote, and the addresses of those wanted.
+    /// Gives the loader the events, a copy of the run, the downloads, and the names of the files that are wanted.
     fn hand_over(&mut self) {
-        for address in self.player.take_wanted() {
-            let (Address::Own(name) | Address::Authors(name)) = &address;
-            self.host.fetch(name, matches!(address, Address::Own(_)));
+        for name in self.player.take_wanted() {
+            self.host.fetch(&name);
             self.fetching += 1;
         }
         self.player.keep(false);
@@ -277,7 +310,7 @@ impl Cluster {
             self.host.announce(announcement.name(), &serde_json::to_string(&announcement).unwrap_or_default());
         }
         self.backup.take(&self.player, self.clock.now()).inspect(|recording| self.host.record(recording));
-        self.player.files.take_written().iter().for_each(|(name, text)| self.host.save(name, text));
+        self.player.take_downloads().iter().for_each(|(name, text)| self.host.save(name, text));
     }
 
     /// Sizes the canvases to the stage, and has everything drawn again in the theme's colours.
@@ -308,6 +341,11 @@ impl Cluster {
             }
         }
     }
+}
+
+/// In bytes.
+fn memory() -> usize {
+    core::arch::wasm32::memory_size::<0>().saturating_mul(1 << 16)
 }
 
 /// Gives the callback that starts watching the stage's size, once the stage exists.

@@ -3,20 +3,15 @@
 use std::f32::consts::TAU;
 use std::fmt::Write;
 
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::controls::{Act, Render, gauge, hue, icon, icons, text};
+use super::controls::{Act, Render, gauge, hue, icon, icons, text, value_of};
 use crate::model::NodeId;
 use crate::view::words::{clipped, percent};
 use crate::view::{Dials, Intent, Lab, Learn, Side, grouped};
 
 fn colour(node: u32) -> &'static str {
     hue(NodeId(node as u16 + 1))
-}
-
-fn value(event: &InputEvent) -> String {
-    event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
 impl Render for Lab {
@@ -33,7 +28,7 @@ impl Render for Lab {
             let [least, now, most] = [Dials::LEAST, dials, Dials::MOST].map(|mut dials| *read(&mut dials));
             let oninput = act.0.reform(move |event: InputEvent| {
                 let mut turned = dials;
-                *read(&mut turned) = base.saturating_pow(value(&event).parse().unwrap_or(0)).clamp(least, most);
+                *read(&mut turned) = base.saturating_pow(value_of(&event).parse().unwrap_or(0)).clamp(least, most);
                 Intent::Learn(Learn::Dials(turned))
             });
             let [min, stop, max] = [least, now, most].map(|number| number.ilog(base).to_string());
@@ -45,7 +40,7 @@ impl Render for Lab {
                 </label>
             }
         };
-        let oninput = act.0.reform(|event: InputEvent| Intent::Learn(Learn::LookUp(value(&event))));
+        let oninput = act.0.reform(|event: InputEvent| Intent::Learn(Learn::LookUp(value_of(&event))));
         let change = self.change().unwrap_or_else(|| t!("Add a node, and see how many keys have to move.").into());
         let n = self.sides[0].dots.len();
         let legend = t!("{n} of the keys are drawn. The diamond is “{key}”, whose hash is {hash}.", n, key, hash);

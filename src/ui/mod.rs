@@ -12,6 +12,7 @@ mod figure;
 mod inspector;
 mod lab;
 mod panels;
+mod picker;
 mod share;
 mod sheet;
 mod snippets;

@@ -42,7 +42,7 @@ impl Render for Tabs {
 }
 
 fn offer(offer: &Option<Control>, act: &Act) -> Html {
-    offer.iter().map(|offer| act.button("", None, &offer.label, offer.intent.clone())).collect()
+    offer.iter().map(|offer| act.control("", offer)).collect()
 }
 
 /// A large figure, and what it is.

@@ -5,8 +5,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::console::accept;
 use super::controls::{Act, text};
+use super::picker;
 use crate::view::{DialogId, Intent, Share};
 
 /// Copies the field just before it. The Clipboard API would need a secure page, which a classroom's server is not.
@@ -23,16 +23,6 @@ pub fn copy_button(label: &'static str) -> Html {
 }
 
 pub fn share(share: &Share, act: &Act) -> Html {
-    let picked = act.clone();
-    let onchange = move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        input.files().inspect(|files| accept(files, &picked, |_, text| Intent::OpenRun(text)));
-        input.set_value("");
-    };
-    let pick = |event: MouseEvent| {
-        let input = event.target_unchecked_into::<HtmlElement>().next_element_sibling();
-        input.inspect(|input| input.unchecked_ref::<HtmlElement>().click());
-    };
     html! {
         <>
             if let Some(link) = &share.link {
@@ -48,14 +38,14 @@ pub fn share(share: &Share, act: &Act) -> Html {
             { text("p", if share.link.is_some() { "quiet" } else { "warn" }, &share.remark) }
             <div class="tools">
                 { act.button(if share.link.is_some() { "" } else { "primary" }, None, t!("Save as a file"), Intent::Save) }
-                <button onclick={pick}>{ t!("Open a file") }</button>
-                <input type="file" hidden=true {onchange} />
+                <button onclick={picker::open}>{ t!("Open a file") }</button>
+                { picker::field(false, act, Intent::OpenRun) }
                 { act.button("", None, t!("Embed"), Intent::Dialog(Some(DialogId::Embed))) }
                 { act.button("", None, t!("Save a picture"), Intent::SavePicture) }
             </div>
             if !share.kept.is_empty() {
                 { text("h3", "", t!("Other runs kept in this browser")) }
-                <div class="tools">{ for share.kept.iter().map(|run| act.button("", None, &run.label, run.intent.clone())) }</div>
+                <div class="tools">{ for share.kept.iter().map(|run| act.control("", run)) }</div>
             }
         </>
     }

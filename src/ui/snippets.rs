@@ -21,9 +21,7 @@ fn snippet(title: &'static str, note: &str, code: String, copy: &'static str, vi
 }
 
 pub fn snippets(snippets: &Snippets, act: &Act) -> Html {
-    let choice = |view: &'static str| {
-        html! { <button aria-pressed={(view == snippets.view).to_string()} onclick={act.on(Intent::EmbedView(view))}>{ view }</button> }
-    };
+    let choice = |view| act.toggle("", view, view == snippets.view, Intent::EmbedView(view));
     let element =
         t!("It follows your page's theme and width. To host it yourself, copy Ringside's folder to your site.");
     let iframe = t!("For sites that allow no scripts of your own.");

@@ -1,9 +1,8 @@
 //! The "What if" dialog.
 
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::controls::{Act, gauge, text};
+use super::controls::{Act, gauge, text, value_of};
 use super::panels::table;
 use crate::session::Change;
 use crate::view::{Comparison, Control, Intent, Pair, WhatIfForm};
@@ -26,17 +25,14 @@ fn comparison(comparison: &Comparison, act: &Act) -> Html {
 }
 
 pub fn what_if(form: &WhatIfForm, act: &Act) -> Html {
-    let value = |event: &Event| event.target_unchecked_into::<HtmlInputElement>().value();
     let intents: Vec<Intent> = form.moments.iter().map(|(control, _)| control.intent.clone()).collect();
-    let onchange = act.0.reform(move |event: Event| intents[value(&event).parse().unwrap_or(0)].clone());
+    let onchange = act.0.reform(move |event: Event| intents[value_of(&event).parse().unwrap_or(0)].clone());
     let option = |(index, (control, chosen)): (usize, &(Control, bool))| {
         html! { <option value={index.to_string()} selected={*chosen}>{ control.label.clone() }</option> }
     };
-    let choice = |(control, chosen): &(Control, bool)| {
-        html! { <button aria-pressed={chosen.to_string()} onclick={act.on(control.intent.clone())}>{ control.label.clone() }</button> }
-    };
+    let choice = |(control, chosen): &(Control, bool)| act.toggle("", &control.label, *chosen, control.intent.clone());
     let moment = form.moment;
-    let typed = act.0.reform(move |event: Event| Intent::Suppose(moment, Some(Change::Insert(value(&event)))));
+    let typed = act.0.reform(move |event: Event| Intent::Suppose(moment, Some(Change::Insert(value_of(&event)))));
     let groups = form.changes.iter().enumerate().map(|(index, (name, choices))| {
         html! {
             <>

@@ -74,7 +74,7 @@ impl Render for Why {
                     if !self.offers.is_empty() {
                         <div class="tools">
                             { text("h3", "", t!("What if")) }
-                            { for self.offers.iter().map(|offer| act.button("", None, &offer.label, offer.intent.clone())) }
+                            { for self.offers.iter().map(|offer| act.control("", offer)) }
                         </div>
                     }
                     { self.holdings.as_ref().map(holdings) }

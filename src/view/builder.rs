@@ -1,7 +1,7 @@
 //! The cluster builder: a shape, or pasted `nodetool` output, as the script that sets such a cluster up.
 
 use super::commands::scene_with;
-use super::scissors::names;
+
 use super::sheet::{Entries, FieldId, Form, Input, Sheet};
 use super::words::{self, sentences};
 use crate::cql::StringLiteral;
@@ -73,7 +73,7 @@ pub(super) fn pasted(text: &str, factor: u32) -> Built {
     let changing: Vec<NodeId> = topology.nodes().filter(|(_, host)| host.changing).map(|(id, _)| id).collect();
     let mut remarks = vec![shape];
     if !down.is_empty() {
-        script += &format!("\nstop {}", names(&down));
+        script += &format!("\nstop {}", words::arguments(&down));
         remarks.push(t!("Down: {nodes}.", nodes = words::nodes(&down)));
     }
     if !changing.is_empty() {

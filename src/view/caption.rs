@@ -4,7 +4,7 @@ use super::intent::{Control, Intent};
 use super::page::Views;
 use super::trace::Trace;
 use super::words::{clipped, duration, nodes, sentences};
-use crate::model::{ErrorKind, NodeId};
+use crate::model::{ErrorKind, NodeId, sorted_set};
 use crate::node::{Admin, NodeEvent, PaxosStep, ReplicaPlan};
 use crate::session::Session;
 use crate::shell::Record;
@@ -231,9 +231,7 @@ fn paxos_purpose(coordinator: NodeId, step: PaxosStep) -> String {
 fn ending(trace: &Trace, coordinator: NodeId, outcome: &Outcome, took: &str) -> String {
     let level = trace.consistency;
     let involved = |pick: &dyn Fn(&NodeEvent) -> Option<NodeId>| {
-        let mut found: Vec<NodeId> = trace.events().filter_map(|(_, event)| pick(event)).collect();
-        found.dedup();
-        found
+        sorted_set(trace.events().filter_map(|(_, event)| pick(event)).collect())
     };
     let hinted = involved(&|event| if let NodeEvent::HintStored { target, .. } = event { Some(*target) } else { None });
     let repaired =

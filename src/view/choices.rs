@@ -86,7 +86,8 @@ impl Player {
             Choice::Enlarge(enlarged) => self.choices.enlarged = enlarged,
             Choice::Jump(forward) => {
                 let now = self.world().time();
-                self.seek(self.run.chronicle.mark_beside(now, forward).unwrap_or(Time(i64::from(forward) << 62)));
+                let end = if forward { self.session().frontier() } else { Time(0) };
+                self.apply(Intent::Seek(self.run.chronicle.mark_beside(now, forward).unwrap_or(end)));
             }
             Choice::Enter(field, value) => {
                 self.choices.entries.set(field, &value);

@@ -152,6 +152,14 @@ impl Chronicle {
         (self.written_until, self.marks) = (None, None);
     }
 
+    /// Forgets all from `time` on, but for the first lines of that instant.
+    pub fn cut_back(&mut self, time: Time, kept: usize) {
+        let instant = self.lines.iter().filter(|line| line.time == time);
+        let kept: Vec<Line> = instant.take(kept).cloned().collect();
+        self.fork(Time(time.0 - 1));
+        self.lines.extend(kept);
+    }
+
     /// Takes the words of each line from another telling of the same run.
     pub fn reword(&mut self, mut other: Chronicle) {
         for line in &mut self.lines {

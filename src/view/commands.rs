@@ -6,10 +6,10 @@ use super::caption::Caption;
 use super::intent::{Intent, Tab};
 use super::player::Player;
 use super::transcript::Completed;
-use super::words::clipped;
+
 use crate::cql::{StringLiteral, key_text};
 use crate::model::{Error, Result, Type};
-use crate::session::{Lane, Recording};
+use crate::session::Lane;
 use crate::shell::Topology;
 use crate::sim::literal::{self, Choice};
 
@@ -50,6 +50,12 @@ impl Player {
         if !matches!(intent, Intent::Hover(_)) {
             self.open_menu = None;
         }
+        if let Some(intent) = self.postpone(intent) {
+            self.carry_out(intent);
+        }
+    }
+
+    pub(super) fn carry_out(&mut self, intent: Intent) {
         self.shown.fresh_for = 0.0;
         match intent {
             Intent::Run(text) => self.click(Ok(text)),
@@ -63,9 +69,7 @@ impl Player {
             Intent::NextStep => self.next_step(),
             Intent::Cancel => self.cancel(),
             Intent::Complete(before, after) => self.complete(before, after),
-            Intent::File(_, text) if Recording::is_one(&text) => self.open_file(text),
-            Intent::File(name, text) => self.accept_file(&name, &text),
-            Intent::Fetched(address, text) => self.receive(address, text),
+            Intent::File(file) => self.accept_file(file),
             Intent::Play(playing) => self.play(playing),
             Intent::Step => self.step(),
             Intent::StepBack => self.step_back(),
@@ -82,10 +86,13 @@ impl Player {
             Intent::Suppose(moment, change) => self.suppose(moment, change),
             Intent::GoOn => self.go_on(),
             Intent::Save => self.save(),
-            Intent::OpenRun(text) => self.open_file(text),
+            Intent::OpenRun(file) => {
+                self.open_dialog = None;
+                self.read(file).into_iter().for_each(|(_, text)| self.open_file(text));
+            }
             Intent::Restore(slot) => _ = self.restore(slot),
             Intent::Visit(fragment) => self.visit(&fragment, false),
-            Intent::Learn(_) => {}
+            Intent::Learn(_) | Intent::Fetched(..) => {}
             Intent::Dismiss => self.alert = None,
             Intent::Key(key) => self.focus.key = key,
             Intent::Table(table) => {
@@ -123,20 +130,6 @@ impl Player {
         }
         let choices = if completion.candidates.len() > 1 { completion.candidates.join("  ") } else { String::new() };
         Rc::make_mut(&mut self.run.transcript).completed = Some(Rc::new(Completed { draft, before, after, choices }));
-    }
-
-    fn accept_file(&mut self, name: &str, text: &str) {
-        self.files.add(name, text);
-        let (path, shown) = (StringLiteral(name), clipped(name, 40));
-        let command = match &self.focus.table {
-            Some(table) if name.to_lowercase().ends_with(".csv") => {
-                format!("COPY {} FROM {path};", literal::name_of(table))
-            }
-            _ => format!("SOURCE {path}"),
-        };
-        let text =
-            t!("{shown} is ready, and stays in this browser. Use it with: {text}", shown, text = clipped(&command, 80));
-        self.say(Caption::offering(text, t!("Run that"), Intent::Type(command)));
     }
 
     fn request(&mut self, sample: Sample) {

@@ -3,7 +3,7 @@
 use super::choices::Choice;
 use super::course::Learn;
 use super::dialog::DialogId;
-use super::fetch::Address;
+use super::files::Picked;
 use crate::model::{NodeId, TableId, Ticket, Time};
 use crate::session::{Change, Moment};
 
@@ -27,10 +27,10 @@ pub enum Intent {
     Cancel,
     /// Completes the word between the console's text before the cursor and after it.
     Complete(String, String),
-    /// A file that the visitor picked or dropped, by name, for SOURCE and COPY.
-    File(String, String),
-    /// The text of a file that [`super::Player::fetch`] asked for, or why there is none.
-    Fetched(Address, Result<String, String>),
+    /// For SOURCE and COPY.
+    File(Picked),
+    /// The text of one of Ringside's files, or why there is none.
+    Fetched(String, Result<String, String>),
 
     Play(bool),
     Step,
@@ -53,7 +53,7 @@ pub enum Intent {
     /// Offers the run as a file.
     Save,
     /// Replaces the run with that of a saved file.
-    OpenRun(String),
+    OpenRun(Picked),
     /// The same, from a slot of the browser's storage.
     Restore(u8),
     /// The address has got this fragment.

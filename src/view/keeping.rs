@@ -115,6 +115,11 @@ impl Keeper {
         stored
     }
 
+    /// The run has been opened only in part, and must not take the place of the whole.
+    pub(super) fn spare_slot(&mut self) {
+        self.own = None;
+    }
+
     /// What comes next is another run, which must not take this one's slot.
     pub(super) fn let_go(&mut self) {
         (self.own, self.from_link) = (None, false);
@@ -181,12 +186,11 @@ impl Player {
         let Some(keeper) = &mut self.keeper else { return };
         let refused = !keeper.store(&recording.to_string(), recording.statements.len() as u64);
         (keeper.revision, keeper.saved) = (self.revision, keeper.storage.now());
-        if refused && !std::mem::replace(&mut keeper.refused, refused) {
+        if !std::mem::replace(&mut keeper.refused, refused) && refused {
             let text = t!(
                 "The browser's storage is full or denied, so a reload will lose this run. Save it as a file, under Share."
             );
-            self.alert = Some(text.into());
+            self.warn(text);
         }
-        keeper.refused = refused;
     }
 }

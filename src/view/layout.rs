@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::shape::{Arc, Curve, Point, text_width};
+use super::words;
 use crate::model::{Location, NodeId};
 use crate::sim::Party;
 
@@ -114,10 +115,7 @@ impl Layout {
             if labelled {
                 let inset = (span / counts[0].max(1) as f32 / 2.0 - radius * 0.8 / edge / TAU).max(0.0);
                 let arc = Arc { centre: self.centre, radius: edge, from: start + inset, to: start + span - inset };
-                let label = match datacenters {
-                    1 => location.rack.to_string(),
-                    _ => format!("{} · {}", location.datacenter, location.rack),
-                };
+                let label = words::place(location, datacenters > 1);
                 self.sectors.push(Sector { label, location: location.clone(), arc, room: span });
             }
             let last_of_datacenter =

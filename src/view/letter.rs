@@ -40,7 +40,7 @@ impl Hop {
         t!("{verb} from {from} to {to}", verb = self.name(), from = party(self.from), to = party(self.to))
     }
 
-    fn midway(&self) -> Time {
+    pub(super) fn midway(&self) -> Time {
         self.departs + Span((self.arrives - self.departs).0 / 2)
     }
 }
@@ -232,7 +232,7 @@ impl Player {
             );
         }
         let near = targets.into_iter().map(|(at, hop)| ((at - point).length(), hop)).filter(|(far, _)| *far < REACH);
-        self.open_message(near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hop)| hop));
+        self.apply(Choice::Message(near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hop)| hop)).into());
     }
 
     /// Opens the next of the messages in flight. With none, it first waits for one.

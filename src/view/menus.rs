@@ -7,6 +7,7 @@ use super::intent::{Control, Intent, Item, Menu, MenuId};
 use super::mishap::group;
 use super::pace::rate_text;
 use super::player::Player;
+use super::words::argument;
 use crate::cql::{Quoted, StringLiteral};
 use crate::model::{CompactionClass, Consistency, Location, Replication, Table, sorted_set};
 use crate::sim::{Machine, RetryPolicy, literal};
@@ -80,7 +81,10 @@ impl Player {
             (t!("Send to a replica of the key"), client.token_aware, ["token_aware=true", "token_aware=false"]),
         ];
         let switches = switches.map(|(label, on, options)| {
-            Item::Choice(Control::run(label, format!("client {} {}", client.name, options[usize::from(on)])), on)
+            Item::Choice(
+                Control::run(label, format!("client {} {}", argument(&client.name), options[usize::from(on)])),
+                on,
+            )
         });
         [Item::Heading(t!("Consistency level"))]
             .into_iter()
@@ -195,7 +199,7 @@ impl Player {
         items.extend(held.snapshots().last().map(|snapshot| {
             run(
                 t!("Restore the snapshot"),
-                format!("{tool} refresh {} {} --snapshot {}", table.keyspace, table.name, snapshot.tag),
+                format!("{tool} refresh {} {} --snapshot {}", table.keyspace, table.name, argument(&snapshot.tag)),
             )
         }));
         if !held.sstables().is_empty() {
@@ -242,7 +246,7 @@ impl Player {
                 let (near, far) = (&here.datacenter, &far.location.datacenter);
                 items.push(run(
                     t!("Move {far} further away", far),
-                    format!("latency {} {} 150ms", StringLiteral(near), StringLiteral(far)),
+                    format!("latency {} {} 150ms", argument(near), argument(far)),
                 ));
                 items.extend(each(
                     &group(world, here, false),

@@ -1,8 +1,7 @@
 //! The fault dialog: any fault, of any size, on any node, rack or datacenter.
 
-use super::scissors::names;
 use super::sheet::{Entries, FieldId, Form, Sheet};
-use crate::cql::StringLiteral;
+use super::words::{self, argument, arguments};
 use crate::model::{Location, NodeId, sorted_set};
 use crate::node::Verb;
 use crate::sim::{Machine, World};
@@ -21,7 +20,7 @@ pub(super) fn group(world: &World, place: &Location, rack: bool) -> String {
     };
     let candidates =
         [place.rack.to_string(), format!("{}:{}", place.datacenter, place.rack), place.datacenter.to_string()];
-    candidates.into_iter().skip(if rack { 0 } else { 2 }).find(is_exact).unwrap_or_else(|| names(&members))
+    candidates.into_iter().skip(if rack { 0 } else { 2 }).find(is_exact).unwrap_or_else(|| arguments(&members))
 }
 
 /// What a script calls each datacenter, rack and node, with its label.
@@ -31,8 +30,7 @@ fn targets(world: &World, selected: Option<NodeId>) -> Vec<(String, String)> {
     let mut targets = Vec::from_iter(selected.map(node));
     let several = places.first().map(|place| &place.datacenter) != places.last().map(|place| &place.datacenter);
     for place in places.iter().filter(|_| places.len() > 1) {
-        let name = if several { format!("{} · {}", place.datacenter, place.rack) } else { place.rack.to_string() };
-        targets.push((group(world, place, true), t!("rack: {name}", name)));
+        targets.push((group(world, place, true), t!("rack: {name}", name = words::place(place, several))));
     }
     places.dedup_by(|a, b| a.datacenter == b.datacenter);
     for place in places.iter().filter(|_| several) {
@@ -48,7 +46,7 @@ fn links(world: &World) -> Vec<(String, String)> {
     let (names, mut links) =
         (sorted_set(world.machines().map(|node| &*node.location.datacenter).collect()), Vec::new());
     for (index, near) in names.iter().enumerate() {
-        let link = |far: &&str| (format!("{} {}", StringLiteral(near), StringLiteral(far)), format!("{near} ↔ {far}"));
+        let link = |far: &&str| (format!("{} {}", argument(near), argument(far)), format!("{near} ↔ {far}"));
         links.extend(names[index + 1..].iter().map(link));
     }
     links

@@ -1,14 +1,14 @@
 //! What an element was asked to be: its attributes and its script.
 
-use super::commands::{OPENING, scene};
 use std::rc::Rc;
 
+use super::commands::{OPENING, scene};
 use super::language::Language;
 use super::page::Views;
 use super::player::Player;
 use crate::model::{Error, Result};
 use crate::session::lesson::Lesson;
-use crate::session::link;
+use crate::session::{Recording, link};
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -34,9 +34,14 @@ impl Options {
     /// `option` gives an attribute by name, and the element's script as `script`.
     pub fn read(option: &dyn Fn(&str) -> Option<String>) -> Result<Options> {
         let seed = option("seed").filter(|seed| !seed.is_empty()).map_or(Ok(DEFAULT_SEED), |seed| seed.parse());
-        let run = option("run").and_then(|packed| link::recording_in(&format!("run={packed}"))).transpose()?;
+        let run = option("run")
+            .filter(|packed| !packed.is_empty())
+            .and_then(|packed| link::recording_in(&format!("run={packed}")))
+            .transpose()?;
         let mut script = run.or_else(|| option("script")).unwrap_or_default();
         let is_lesson = option("src").is_some_and(|address| address.ends_with(".md")) || Lesson::is_lesson(&script);
+        // What was typed in a run may look like a lesson.
+        let is_lesson = is_lesson && !Recording::is_one(&script);
         let authors_lesson = is_lesson.then(|| Lesson::parse(&std::mem::take(&mut script)).map(Rc::new)).transpose();
         Ok(Options {
             script,

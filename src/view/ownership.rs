@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::focus::Focus;
-use super::words::{percent, sentences, size};
+use super::words::{percent, place, sentences, size};
 use crate::model::{NodeId, Replication};
 use crate::ring::Ring;
 use crate::sim::World;
@@ -69,12 +69,7 @@ impl Ownership {
         let heaviest = owned.iter().filter_map(|(node, ..)| load(*node)).max().unwrap_or(0).max(1);
         let largest = owned.iter().map(|(_, share, _)| *share).fold(1e-9, f64::max);
         for (member, &(node, share, after)) in ring.members().iter().zip(owned) {
-            let location = &member.location;
-            let place = if several {
-                format!("{} · {}", location.datacenter, location.rack)
-            } else {
-                location.rack.to_string()
-            };
+            let place = place(&member.location, several);
             let bars = [(share / largest * 100.0) as u8, (load(node).unwrap_or(0) * 100 / heaviest) as u8];
             rows.push(Rc::new(Share {
                 node,

@@ -9,6 +9,7 @@ use super::dialog::Dialog;
 use super::figure::NodeBar;
 use super::inspector::Inspector;
 use super::intent::{Control, Intent, Menu, MenuId, Tab};
+use super::jobs::Busy;
 use super::layout::Seat;
 use super::letter::Letter;
 use super::mishap::group;
@@ -21,7 +22,7 @@ use super::transcript::Transcript;
 use super::walkthrough::StepCard;
 use super::why::Why;
 use super::words::{self, clipped, clock};
-use crate::model::{Error, NodeId, Result, Span, Time};
+use crate::model::{Error, NodeId, Result, Span, Time, sorted_set};
 use crate::ring::Verdict;
 use crate::sim::Hop;
 
@@ -91,7 +92,8 @@ pub struct Page {
     pub console: Option<Rc<Transcript>>,
     pub why: Option<Rc<Why>>,
     pub dialog: Option<Rc<Dialog>>,
-    pub alert: Option<String>,
+    pub alert: Option<Caption>,
+    pub busy: Option<Busy>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -149,7 +151,7 @@ impl Player {
         self.judge();
         let (panels, transport) = (self.panels(views), Rc::new(self.transport(views)));
         let prompt = self.session().shell().prompt(self.world());
-        let cancellable = self.jobs.iter().any(|(_, long)| *long) || is_waiting(self.session());
+        let cancellable = self.jobs.iter().any(|job| job.long) || is_waiting(self.session());
         if (&prompt, cancellable) != (&self.run.transcript.prompt, self.run.transcript.cancellable) {
             let transcript = Rc::make_mut(&mut self.run.transcript);
             (transcript.prompt, transcript.cancellable) = (prompt, cancellable);
@@ -172,6 +174,7 @@ impl Player {
             why: self.why.clone(),
             dialog: self.dialog().map(Rc::new),
             alert: self.alert.clone(),
+            busy: self.busy(),
         }
     }
 
@@ -252,8 +255,7 @@ impl Player {
                 let steps = focus.ring(world).walk(focus.replication(world), key.token);
                 let with = |verdict| steps.iter().filter(move |step| step.verdict == verdict).map(|step| step.node);
                 notes.replicas = with(Verdict::Replica).collect();
-                let mut skipped: Vec<NodeId> = with(Verdict::SameRack).collect();
-                skipped.dedup();
+                let skipped = sorted_set(with(Verdict::SameRack).collect());
                 if !skipped.is_empty() {
                     notes.remark = t!("× {nodes}: same rack", nodes = words::nodes(&skipped));
                 }

@@ -57,7 +57,7 @@ impl Player {
 
     /// The request for which time slows down.
     fn followed(&self) -> Option<&Trace> {
-        self.trace.as_ref().filter(|_| self.request_age < f32::MAX && self.jobs.iter().all(|(_, long)| !long))
+        self.trace.as_ref().filter(|_| self.request_age < f32::MAX && self.jobs.iter().all(|job| !job.long))
     }
 
     /// The followed request, for as long as the caption and the inspector speak of it.
@@ -73,11 +73,6 @@ impl Player {
     /// Whether time is passing evenly, with no request to follow.
     pub fn is_steady(&self) -> bool {
         self.playing && self.pace.mode == Mode::Steady && self.request_age > 0.5
-    }
-
-    /// Whether text is being run without pacing.
-    pub fn is_working(&self) -> bool {
-        self.unpaced.is_some()
     }
 
     fn on_stage<T>(&mut self, draw: impl FnOnce(&mut Stage, &Scene) -> T) -> T {
@@ -137,11 +132,16 @@ impl Player {
         self.tell_step(arrival.is_some());
     }
 
+    /// The last moment that was stepped through, or else the request's last event.
+    pub(super) fn earlier_step(&self) -> Option<Time> {
+        let of_request = self.trace.iter().filter(|_| self.request_age == 0.0).flat_map(|trace| &trace.facts);
+        self.steps.last().copied().or(of_request.map(|fact| fact.time).filter(|&time| time < self.world().time()).max())
+    }
+
     /// Takes back the last step. With none to take, goes to the event before: of the request, or of any node.
     pub(super) fn step_back(&mut self) {
-        let (now, mut steps) = (self.world().time(), std::mem::take(&mut self.steps));
-        let of_request = self.trace.iter().filter(|_| self.request_age == 0.0).flat_map(|trace| &trace.facts);
-        let earlier = steps.pop().or(of_request.map(|fact| fact.time).filter(|&time| time < now).max());
+        let (now, earlier, mut steps) = (self.world().time(), self.earlier_step(), std::mem::take(&mut self.steps));
+        steps.pop();
         // Only a replay up to here can tell what came last.
         self.last_fact = None;
         self.seek(earlier.unwrap_or(now + Span(-1)));

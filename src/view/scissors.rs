@@ -47,10 +47,6 @@ pub(super) fn parted(stroke: &[Point], layout: &Layout) -> Vec<NodeId> {
     layout.seats.iter().filter(|seat| is_inside(seat.centre) == inside).map(|seat| seat.node).collect()
 }
 
-pub(super) fn names(nodes: &[NodeId]) -> String {
-    nodes.iter().map(NodeId::to_string).collect::<Vec<_>>().join(" ")
-}
-
 impl Scissors {
     pub fn toggle(&mut self, node: NodeId) {
         match self.side.binary_search(&node) {
@@ -89,7 +85,7 @@ impl Player {
 
     pub(super) fn snip(&mut self) {
         if let Some(scissors) = self.choices.scissors.take_if(|scissors| !scissors.side.is_empty()) {
-            self.apply(Intent::Run(format!("partition {}", names(&scissors.side))));
+            self.apply(Intent::Run(format!("partition {}", words::arguments(&scissors.side))));
         }
     }
 }

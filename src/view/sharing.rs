@@ -8,7 +8,6 @@ use super::player::Player;
 use super::words::clock;
 use crate::model::{NodeId, Result, Time};
 use crate::session::{Recording, link};
-use crate::shell::Files;
 
 const FILE_NAME: &str = "ringside-run.cql";
 
@@ -57,7 +56,7 @@ impl Player {
     }
 
     pub(super) fn save(&mut self) {
-        let _ = self.files.write(FILE_NAME, &self.recording().to_string());
+        self.downloads.push((FILE_NAME.into(), self.recording().to_string().into()));
     }
 
     /// A plain script is a run too, from a fresh cluster.
@@ -65,9 +64,6 @@ impl Player {
         (self.open_dialog, self.alert) = (None, None);
         match Recording::is_one(&text) {
             true => _ = self.open_run(Ok(text)),
-            false if text.contains(['\0', '\u{fffd}']) => {
-                self.alert = Some(t!("This file is not UTF-8 text. Save it as UTF-8, and open it again.").into())
-            }
             false => self.reset(Some(text)),
         }
     }
@@ -75,10 +71,7 @@ impl Player {
     /// Replaces the run with a recording, paused unless it says otherwise. One that is damaged changes nothing.
     pub(super) fn open_run(&mut self, text: Result<String>) -> bool {
         let recording = text.and_then(|text| Recording::parse(&text));
-        recording
-            .map(|recording| self.adopt(recording))
-            .map_err(|error| self.alert = Some(error.message.clone()))
-            .is_ok()
+        recording.map(|recording| self.adopt(recording)).map_err(|error| self.warn(&error.message)).is_ok()
     }
 
     pub(super) fn adopt(&mut self, mut recording: Recording) {
@@ -87,12 +80,15 @@ impl Player {
         self.replay(Rc::new(recording));
     }
 
+    /// The moment before its end that a recording was showing.
+    pub(super) fn moment_in(outlook: &Outlook) -> Option<Time> {
+        outlook.get("shown")?.parse::<i64>().ok().map(|time| Time(time.max(0)))
+    }
+
     /// Takes up the view of a recording that has been played to its end.
     pub(super) fn look(&mut self, outlook: &Outlook) {
         let value = |key: &str| outlook.get(key).map(String::as_str);
-        if let Some(shown) = value("shown").and_then(|time| time.parse().ok()) {
-            self.seek(Time(shown));
-        }
+        Player::moment_in(outlook).into_iter().for_each(|shown| self.seek(shown));
         let world = self.run.session.world();
         if let Some((keyspace, table)) = value("keyspace").zip(value("table")) {
             self.focus.table = world.schema().table(keyspace, table).cloned();

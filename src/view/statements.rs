@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::chronicle::Chronicle;
 use super::trace::is_about_rows;
-use super::words::{Tone, clipped, clock, duration};
+use super::words::{Tone, clipped, clock, duration, row};
 use crate::check::History;
 use crate::cql::Rows;
 use crate::model::{Consistency, Span, Ticket, Time, Token};
@@ -102,11 +102,7 @@ pub struct Told {
 
 pub(super) fn rows_text(rows: &Rows) -> String {
     match rows.rows.len() {
-        1 if rows.description().is_none() => {
-            let cells: Vec<String> =
-                rows.text().concat().into_iter().map(|cell| cell.unwrap_or("null".into())).collect();
-            clipped(&cells.join(" | "), 40)
-        }
+        1 if rows.description().is_none() => row(&rows.text().concat(), 40),
         n => plural!("{n} row", "{n} rows", n),
     }
 }

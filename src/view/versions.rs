@@ -63,12 +63,13 @@ impl Versions {
         let command = ReadCommand { limit: MAX_ROWS, ..ReadCommand::key(table.clone(), key.clone(), now) };
         let list = |partition: &Partition| entries(table, partition, MAX_ROWS as usize, now);
 
-        let mut merged = Partition::new(key.clone());
+        let (mut merged, mut unreadable) = (Partition::new(key.clone()), Vec::new());
         let mut held: Vec<(&Machine, Vec<Entry>)> = Vec::new();
         let replicas = ring.replicas(replication, key.token).into_iter().chain(ring.pending(replication, key.token));
         for machine in replicas.filter_map(|node| world.machine(node)) {
-            let read = remains.store(machine, world).and_then(|store| store.read(&command).ok());
-            let partition = read.and_then(|mut read| read.response.partitions.pop());
+            let read = remains.store(machine, world).map(|store| store.read(&command));
+            unreadable.extend(matches!(read, Some(Err(_))).then_some(machine.id));
+            let partition = read.and_then(|read| read.ok()?.response.partitions.pop());
             held.push((machine, partition.as_ref().map(list).unwrap_or_default()));
             partition.into_iter().for_each(|partition| merged.merge(partition));
         }
@@ -95,7 +96,11 @@ impl Versions {
             rows.iter().filter(|row| row.cells.iter().any(|(_, stale)| *stale)).map(|row| row.node).collect();
         let name = clipped(&focus.key, 24);
         let verdict = match behind.len() {
+            _ if !unreadable.is_empty() => t!("A read of “{name}” fails on {nodes}.", name, nodes = nodes(&unreadable)),
             _ if places.is_empty() => t!("No replica holds anything for “{name}” yet.", name),
+            0 if merged.rows.len() >= MAX_ROWS as usize => {
+                t!("The replicas of “{name}” agree on its first {n} rows.", name, n = MAX_ROWS)
+            }
             0 => t!("Every replica of “{name}” holds the same.", name),
             n => plural!(
                 "{nodes} is behind on “{name}”. The newest timestamp wins.",

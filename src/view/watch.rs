@@ -99,8 +99,8 @@ impl Watch {
 impl Player {
     /// Judges what there is reason to, if it has rested for as long as the last time's work calls for.
     pub(super) fn judge(&mut self) {
-        let (session, watch) = (&self.run.session, &mut self.watch);
-        if self.unpaced.is_some() || (self.playing && watch.rest > 0.0) || (!watch.due && watch.suspects.is_empty()) {
+        let (is_working, session, watch) = (self.is_working(), &self.run.session, &mut self.watch);
+        if is_working || (self.playing && watch.rest > 0.0) || (!watch.due && watch.suspects.is_empty()) {
             return;
         }
         let (history, world) = (session.history(), session.world());

@@ -3,7 +3,7 @@
 use super::dialog::DialogId;
 use super::intent::{Control, Intent};
 use super::player::{Player, SLICE};
-use super::words::{Tone, clipped, clock};
+use super::words::{Tone, clipped, clock, row};
 use crate::model::{Consistency, Ticket};
 use crate::session::{Change, Moment, Recording, Side, Told, WhatIf};
 use crate::shell::Statement;
@@ -55,11 +55,8 @@ fn outcome(told: Option<&Told>) -> (String, Tone) {
         Some(Told { rows: None, .. }) => (t!("succeeded").into(), Tone::Plain),
         Some(Told { rows: Some((0, _)), .. }) => (t!("no rows").into(), Tone::Plain),
         Some(Told { rows: Some((count, rows)), .. }) => {
-            let line = |row: &Vec<Option<String>>| {
-                clipped(&row.iter().map(|cell| cell.as_deref().unwrap_or("null")).collect::<Vec<_>>().join(" | "), 60)
-            };
             let all = (*count > rows.len()).then(|| plural!("{n} row", "{n} rows", n = *count));
-            (rows.iter().map(line).chain(all).collect::<Vec<_>>().join("\n"), Tone::Plain)
+            (rows.iter().map(|cells| row(cells, 60)).chain(all).collect::<Vec<_>>().join("\n"), Tone::Plain)
         }
     }
 }

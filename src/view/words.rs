@@ -1,7 +1,7 @@
 //! Names and figures as the page writes them.
 
 use crate::check::Cause;
-use crate::model::{NodeId, Span, Time, Timestamp, Token};
+use crate::model::{Location, NodeId, Span, Time, Timestamp, Token};
 use crate::sim::Party;
 
 /// How a sentence is coloured.
@@ -26,6 +26,30 @@ pub fn party(party: Party) -> String {
         Party::Client => t!("client").into(),
         Party::Node(node) => node.to_string(),
     }
+}
+
+/// A rack, with its datacenter where there are several.
+pub fn place(location: &Location, several: bool) -> String {
+    if several { format!("{} · {}", location.datacenter, location.rack) } else { location.rack.to_string() }
+}
+
+/// A name as one word of a command. Unlike CQL, commands have no escapes.
+pub fn argument(name: &str) -> String {
+    match name.contains('\'') {
+        true => format!("\"{name}\""),
+        false if name.is_empty() || name.contains(|c: char| !c.is_alphanumeric() && c != '_') => format!("'{name}'"),
+        false => name.into(),
+    }
+}
+
+/// Nodes as a command takes them.
+pub fn arguments(nodes: &[NodeId]) -> String {
+    nodes.iter().map(NodeId::to_string).collect::<Vec<_>>().join(" ")
+}
+
+/// A row's cells on one line.
+pub fn row(cells: &[Option<String>], limit: usize) -> String {
+    clipped(&cells.iter().map(|cell| cell.as_deref().unwrap_or("null")).collect::<Vec<_>>().join(" | "), limit)
 }
 
 /// `01:12.4`, with hours and days once there are any.

@@ -41,8 +41,6 @@ export class RingsideCluster extends HTMLElement {
   /** Until the rest is. @type {Promise<void> | undefined} */
   #completion;
   #visible = false;
-  /** Whether the set-up has run. */
-  #started = false;
   /** The script that the element was loaded with. @type {string | undefined} */
   #script;
   #sizes = new CSSStyleSheet();
@@ -116,8 +114,11 @@ export class RingsideCluster extends HTMLElement {
     const records = this.#queue.then(async () => {
       await this.ready;
       await this.#completion;
-      this.#call((cluster) => cluster.begin(String(text)));
-      return JSON.parse(await this.#work());
+      // Whatever is being opened comes first.
+      while (!this.#call((cluster) => cluster.begin(String(text)))) await this.#work();
+      const answer = JSON.parse(await this.#work());
+      if (typeof answer === "string") throw new Error(answer);
+      return answer;
     });
     this.#queue = records.catch(() => {});
     return records;
@@ -173,7 +174,6 @@ export class RingsideCluster extends HTMLElement {
 
   /** @param {Record<string, string>} overrides in place of attributes */
   async #load(overrides) {
-    this.#started = false;
     try {
       const source = this.getAttribute("src");
       const [{ bindings, complete }, styles, fetched] = await Promise.all([
@@ -207,7 +207,6 @@ export class RingsideCluster extends HTMLElement {
     this.#call((cluster) => cluster.play(this.#playing ?? this.getAttribute("autoplay") !== "false"));
     // The element's own script comes first, as one batch of work.
     await this.#work();
-    this.#started = true;
     this.#wake();
     this.#afresh = false;
   }
@@ -228,6 +227,8 @@ export class RingsideCluster extends HTMLElement {
       if (this.#cluster) return;
       const again = await instantiateFirst();
       await again.complete?.();
+      // A link may take any time to open, and its Cancel button must be heard.
+      endInterim();
       await this.#start(again.bindings, options);
     })()
       .catch((error) => this.#fail("Ringside could not start.", error))
@@ -249,10 +250,9 @@ export class RingsideCluster extends HTMLElement {
   }
 
   /** @type {Host["fetch"]} */
-  #fetch(address, own) {
+  #fetch(name) {
     const asker = this.#cluster;
-    // The app takes its orders from links, and a link must fetch nothing from elsewhere.
-    const fetching = (own || this.hasAttribute("app") ? ownFile(address) : download(address))
+    const fetching = ownFile(name)
       .then((response) => response.text())
       .then(
         (text) => ({ ok: true, text }),
@@ -260,7 +260,7 @@ export class RingsideCluster extends HTMLElement {
       )
       .then(({ ok, text }) => {
         this.#fetching.delete(fetching);
-        if (this.#cluster === asker) this.#call((cluster) => cluster.receive(address, own, ok, text));
+        if (this.#cluster === asker) this.#call((cluster) => cluster.receive(name, ok, text));
       });
     this.#fetching.add(fetching);
   }
@@ -273,21 +273,25 @@ export class RingsideCluster extends HTMLElement {
       fail: (message) => this.#trapped(message),
       // Later, because a listener may call back into the instance.
       announce: (name, json) => queueMicrotask(() => announce(this, name, JSON.parse(json))),
-      fetch: (address, own) => this.#fetch(address, own),
+      fetch: (name) => this.#fetch(name),
       save: (name, text) => {
-        // Opening a page must not start a download.
-        if (!this.#started) return;
         const link = create("a", { download: name, href: URL.createObjectURL(new Blob([text])) });
         link.click();
         URL.revokeObjectURL(link.href);
       },
-      toggleTheme: () => {
-        const theme = this.#root.dataset.theme === "dark" ? "light" : "dark";
-        // Later, because restyling calls back into the instance.
-        queueMicrotask(() => this.setAttribute("theme", theme));
-        this.#storage()?.setItem(THEME_KEY, theme);
-      },
+      // Later, because restyling calls back into the instance.
+      toggleTheme: () => queueMicrotask(() => this.#toggleTheme()),
     };
+  }
+
+  #toggleTheme() {
+    const theme = this.#root.dataset.theme === "dark" ? "light" : "dark";
+    this.setAttribute("theme", theme);
+    try {
+      this.#storage()?.setItem(THEME_KEY, theme);
+    } catch {
+      // With the storage full, the choice lasts until a reload.
+    }
   }
 
   /** Only the app may use the page's storage, and the browser may deny even that. */
@@ -342,7 +346,7 @@ export class RingsideCluster extends HTMLElement {
     this.#shadow.adoptedStyleSheets = [placeholder, this.#sizes];
     const resume = () => {
       this.#playing = false;
-      this.#restart({ script: this.#backup, src: "", lesson: "", afresh: "" });
+      this.#restart({ script: this.#backup, src: "", run: "", lesson: "", afresh: "" });
     };
     this.#shadow.replaceChildren(failureNotice(this.#language(), headline, cause, this.#backup, resume, () => this.reset()));
   }

@@ -43,9 +43,11 @@ const isLesson = (element, script) =>
 
 /**
  * @param {Element} element
- * @param {string} script
+ * @param {string} text
  */
-export function planFigure(element, script) {
+export function planFigure(element, text) {
+  // What was typed in a recording may look like a lesson or a step.
+  const script = /^\s*@recording\b/i.test(text) ? "" : text;
   const views = [...new Set(words(element.getAttribute("view")))];
   const full = views.length === 0 || views.includes("full") || isLesson(element, script);
   const hasSteps = /^\s*-- @step\s+\S/m.test(script);

@@ -30,5 +30,6 @@ export function beginInterim(shadow, trapped) {
     ending.abort();
     shadow.firstElementChild?.classList.remove("awaited");
     for (const [event, target] of held) target?.dispatchEvent(Reflect.construct(event.constructor, [event.type, event]));
+    held.clear();
   };
 }

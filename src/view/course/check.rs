@@ -11,14 +11,14 @@ pub fn check_lesson(lesson: &Rc<Lesson>, seed: u64) -> Vec<Mistake> {
     let (player, mut reading) = (&mut Player::new("", seed, false), Reading::new(lesson.clone(), 0));
     for (index, step) in lesson.steps.iter().enumerate() {
         reading.go(index, player);
-        reading.work(player, &mut || true);
+        reading.complete(player);
         let mut mistakes = Vec::new();
         if let Some(goal) = step.goal.as_ref().filter(|goal| goal.faults(player).is_empty()) {
             mistakes.push(Mistake::new(goal.line, "The goal is met before the reader has done anything."));
         }
         if step.script.is_some() {
             reading.run(false, player);
-            reading.work(player, &mut || true);
+            reading.complete(player);
         }
         mistakes.append(&mut reading.mistakes);
         for (answer, outcome) in step.answers.iter().filter_map(|answer| Some((answer, answer.outcome.as_ref()?))) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::session::lesson::Lesson;
-use crate::view::fetch::Address;
+
 use crate::view::language::{self, Catalog, Language};
 use crate::view::player::Player;
 
@@ -33,9 +33,8 @@ pub struct Library {
 }
 
 impl Library {
-    /// Tells whether the file was one of these.
-    pub fn receive(&mut self, name: &str, text: &Result<String, String>) -> bool {
-        self.files.get_mut(name).map(|file| *file = Some(text.clone().map(Rc::from))).is_some()
+    pub fn receive(&mut self, name: String, text: Result<String, String>) {
+        self.files.insert(name, Some(text.map(Rc::from)));
     }
 
     /// Lets the files that could not be had be asked for again.
@@ -45,7 +44,7 @@ impl Library {
 
     fn file(&mut self, name: String, player: &mut Player) -> Awaited<Rc<str>> {
         if !self.files.contains_key(&name) {
-            player.fetch(Address::Own(name.clone()));
+            player.wanted.push(name.clone());
         }
         self.files.entry(name).or_default().clone()
     }

@@ -5,6 +5,7 @@
 
 mod card;
 mod check;
+mod handover;
 mod library;
 mod pointer;
 mod progress;
@@ -23,7 +24,7 @@ pub use progress::Bookmark;
 pub use reading::Phase;
 
 use super::dialog::DialogId;
-use super::fetch::Address;
+
 use super::intent::Intent;
 use super::keeping::Storage;
 use super::lab::{Dials, Lab};
@@ -40,8 +41,6 @@ use library::Library;
 use progress::Progress;
 use reading::Reading;
 
-/// The history of a longer run keeps its old lines when the language changes, so that the switch stays quick.
-const MAX_RETOLD_EVENTS: u64 = 300_000;
 const PROGRESS_KEY: &str = "ringside-progress";
 const LANGUAGE_KEY: &str = "ringside-language";
 
@@ -123,7 +122,7 @@ impl Course {
     pub fn apply(&mut self, intent: Intent, player: &mut Player) {
         match (intent, &mut self.reading) {
             (Intent::Learn(learn), _) => self.learn(learn, player),
-            (Intent::Fetched(Address::Own(name), text), _) if self.library.receive(&name, &text) => {}
+            (Intent::Fetched(name, text), _) => self.library.receive(name, text),
             (Intent::Visit(address), _) => {
                 self.visit(&address, player);
                 if self.place == Place::Home && self.wanted.is_none() {
@@ -135,7 +134,7 @@ impl Course {
             (Intent::Reset(None), Some(_)) => self.learn(Learn::Go(0), player),
             (intent, reading) => {
                 match (&intent, reading.as_mut()) {
-                    (Intent::Cancel, Some(reading)) => reading.abandon(),
+                    (Intent::Cancel, Some(reading)) if player.errand.is_none() => reading.abandon(),
                     // A step of the clock can overshoot the end of a script.
                     (Intent::Step, Some(reading)) => reading.disturb(),
                     (Intent::Dialog(Some(DialogId::Learn)), _) => self.library.forgive(),
@@ -272,13 +271,11 @@ impl Course {
                     (self.place, self.choices) = (Place::Lesson(name), Choices::default());
                     self.reading = Some(Reading::new(lesson, step));
                 }
-                Err(reason) => {
-                    player.alert = Some(t!(
-                        "The lesson “{name}” could not be opened. {reason}",
-                        name = clipped(&name, 40),
-                        reason = clipped(&reason, 140)
-                    ))
-                }
+                Err(reason) => player.warn(&t!(
+                    "The lesson “{name}” could not be opened. {reason}",
+                    name = clipped(&name, 40),
+                    reason = clipped(&reason, 140)
+                )),
             }
         }
         if self.is_app() && (self.reading.is_some() || player.open_dialog == Some(DialogId::Learn)) {
@@ -313,7 +310,7 @@ impl Course {
                 }
                 Some(Err(reason)) => {
                     self.language = language::current();
-                    player.alert = Some(t!("The translation could not be loaded. {reason}", reason));
+                    player.warn(&t!("The translation could not be loaded. {reason}", reason));
                 }
             }
         }
@@ -339,8 +336,15 @@ impl Course {
             self.proceed(player);
             if !player.is_working() {
                 return Some(records);
+            } else if !has_time() {
+                return None;
             }
         }
+    }
+
+    /// Answers memory that has grown past the budget. Tells why, if the run had to stop.
+    pub fn run_short(&mut self, player: &mut Player) -> Option<String> {
+        player.run_short().inspect(|_| self.reading.iter_mut().for_each(Reading::abandon))
     }
 
     /// Keeps the address bar and the stored progress in step with the page.
@@ -364,37 +368,8 @@ impl Course {
             self.progress.note(name, mark);
             let remembers = stored.is_some() && storage.set(PROGRESS_KEY, &self.progress.text());
             if std::mem::replace(&mut self.remembers, remembers) && !remembers {
-                player.alert = Some(Course::forgetful().into());
+                player.warn(Course::forgetful());
             }
-        }
-    }
-}
-
-/// What the course needs of a player.
-impl Player {
-    /// One with no script, for the same seed.
-    fn blank(&self) -> Player {
-        let mut player = Player::new("", self.world().seed(), false);
-        player.work(&mut || true);
-        (player.pace.speed, player.home) = (self.pace.speed, self.home.clone());
-        player
-    }
-
-    /// Gives its place on the page to another, and is returned.
-    fn change_for(&mut self, mut other: Player) -> Player {
-        other.stage = self.stage.cleared();
-        other.wanted.append(&mut self.wanted);
-        other.alert = self.alert.take();
-        std::mem::replace(self, other)
-    }
-
-    /// Words what it remembers of the run in the present language, by having a twin play the run again.
-    fn retell(&mut self) {
-        (self.news, self.stage) = (None, self.stage.cleared());
-        if !self.is_working() && self.world().events() < MAX_RETOLD_EVENTS {
-            let mut twin = Player::new(&self.session().recording().to_string(), 0, false);
-            twin.work(&mut || true);
-            self.run.chronicle.reword(twin.run.chronicle);
         }
     }
 }

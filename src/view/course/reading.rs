@@ -251,8 +251,10 @@ impl Reading {
         (player.playing, player.undoable, player.pasts) = (paced, None, Pasts::default());
         let job = player.session().latest_job();
         player.run.session.detach(job);
-        // However long it is, a step is there to be watched.
-        player.jobs.iter_mut().for_each(|(other, long)| *long &= *other != job || !paced);
+        if let Some(own) = player.jobs.iter_mut().find(|other| other.id == job) {
+            // However long it is, a step is there to be watched.
+            (own.long, own.bidden) = (own.long && !paced, false);
+        }
         self.doing = Some((task, job, failures));
     }
 
@@ -307,15 +309,12 @@ impl Reading {
         mistakes.truncate(MAX_MISTAKES);
     }
 
-    /// Works without pacing until the lesson waits for the reader or the screen. Tells whether it got that far.
-    pub fn work(&mut self, player: &mut Player, has_time: &mut dyn FnMut() -> bool) -> bool {
-        loop {
+    /// Works without pacing until the lesson waits for the reader.
+    pub fn complete(&mut self, player: &mut Player) {
+        self.proceed(player);
+        while player.is_working() {
+            player.work(&mut || true);
             self.proceed(player);
-            if !player.is_working() {
-                return true;
-            } else if player.work(has_time).is_none() {
-                return false;
-            }
         }
     }
 }

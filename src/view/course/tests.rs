@@ -68,9 +68,8 @@ impl App {
 
     fn act(&mut self, intent: Intent) {
         self.0.apply(intent, &mut self.1);
-        for address in self.1.take_wanted() {
-            let Address::Own(name) = &address else { panic!("{address:?}") };
-            self.act(Intent::Fetched(address.clone(), file(name)));
+        for name in self.1.take_wanted() {
+            self.act(Intent::Fetched(name.clone(), file(&name)));
         }
         self.0.work(&mut self.1, &mut || true);
         self.1.keep(false);
@@ -202,11 +201,11 @@ fn the_visitors_run_outlasts_a_lesson_until_they_act_in_its_sandbox() {
 fn a_missing_lesson_and_denied_storage_are_said_and_cost_nothing() {
     for name in ["nope", "../index", ""] {
         let mut app = App::open(&Rc::default(), &format!("#lesson={name}"));
-        assert!(app.page().alert.unwrap().contains("could not be opened"));
+        assert!(app.page().alert.unwrap().text.contains("could not be opened"));
         assert_eq!(app.1.world().machines().count(), 6);
     }
     let mut app = App::open(&Rc::new(Browser { denied: true, ..Browser::default() }), "#lesson=tour&step=99");
-    assert!(app.page().alert.unwrap().contains("progress cannot be saved") && app.card().step == 5);
+    assert!(app.page().alert.unwrap().text.contains("progress cannot be saved") && app.card().step == 5);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The picture is the engine: what is drawn is compared with what the world holds and reports.
 
+mod files;
 mod panels;
 mod tools;
+mod waiting;
 
 use super::bands::arc_of;
 use super::motion::Mark;

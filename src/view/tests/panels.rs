@@ -68,6 +68,16 @@ fn a_level_is_shown_as_met_exactly_when_a_write_at_it_succeeds() {
 }
 
 #[test]
+fn the_replicas_panel_claims_no_more_than_it_has_read() {
+    let mut screen = Screen::new(&commands::scene("cluster nodes=3"));
+    screen.exec("traffic off\nCREATE TABLE wide (id text, at int, PRIMARY KEY (id, at));\nCONSISTENCY ALL");
+    (0..25).for_each(|at| screen.exec(&format!("INSERT INTO wide (id, at) VALUES ('a', {at});")));
+    assert_eq!(panel!(screen, Replicas).verdict, "The replicas of “a” agree on its first 20 rows.");
+    screen.exec("nodetool -h n2 flush\ncorrupt n2 wide");
+    assert_eq!(panel!(screen, Replicas).verdict, "A read of “a” fails on n2.");
+}
+
+#[test]
 fn the_overlap_is_right_across_datacenters() {
     use Consistency::*;
     let mut screen = Screen::new(&commands::scene(TWO_DATACENTERS));
