@@ -126,15 +126,20 @@ export class RingsideCluster extends HTMLElement {
 
   /** A fingerprint of everything that has happened in the run. */
   async digest() {
-    await this.exec("");
+    await this.#caughtUp();
     return this.#call((cluster) => cluster.digest()) ?? Promise.reject(this.#failure);
   }
 
   /** An address of the app that replays the run, and opens paused at this moment. */
   async link() {
-    await this.exec("");
+    await this.#caughtUp();
     // A run that is too long is refused, which is no trap.
     return this.#cluster?.link() ?? Promise.reject(this.#failure);
+  }
+
+  /** Waits for whatever was given before. A run that has stopped at the memory budget can still be asked about. */
+  #caughtUp() {
+    return this.exec("").catch(() => {});
   }
 
   play() {

@@ -1,9 +1,9 @@
 // The moments in which the app is on screen, and the rest of its wasm still on the way.
 
 /** These are held back, and delivered once there is code to answer them. */
-const HELD = ["click", "input", "change", "keydown"];
+const HELD = ["click", "input", "change", "keydown", "submit", "close"];
 /** These say nothing that their successors will not say again. */
-const PASSING = ["pointerenter", "pointerleave", "pointermove", "pointerdown", "pointerup", "dragover", "drop"];
+const PASSING = ["pointerenter", "pointerleave", "pointermove", "pointerdown", "pointerup", "dragover", "drop", "focus", "blur"];
 
 /**
  * @param {ShadowRoot} shadow

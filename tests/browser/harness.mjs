@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { gzipSync } from "node:zlib";
+import { deflateSync, gzipSync } from "node:zlib";
 import { launch } from "./launch.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
@@ -140,6 +140,15 @@ export const button = (page, name) => page.getByRole("button", { name, exact: tr
  * @param {string} name
  */
 export const node = (page, name) => page.getByRole("button", { name: new RegExp(`^${name}\\b`) });
+
+/**
+ * The fragment of a link that runs a script.
+ * @param {string} script
+ */
+export function linkTo(script) {
+  const recording = `@recording format=1 engine=1 defaults=cassandra-5.0 seed=1\n${script}\n@end 0s\n`;
+  return `#run=${deflateSync(recording).toString("base64url")}`;
+}
 
 /** What a visitor downloads before the first live frame, gzipped. */
 export function downloadBytes() {

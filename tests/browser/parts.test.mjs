@@ -1,5 +1,6 @@
 // The app runs on the first part of its wasm while the rest is on the way.
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { button, cluster, node, ready, start } from "./harness.mjs";
 
@@ -51,4 +52,11 @@ test("if the rest cannot be had, the app says so", async () => {
   await page.goto(site.address);
   await cluster(page).getByRole("alert").getByText("ringside-rest.wasm could not be fetched").waitFor();
   await page.close();
+});
+
+test("every kind of event that a component hears is held back or dropped meanwhile", () => {
+  const components = readdirSync("src/ui").map((name) => readFileSync(`src/ui/${name}`, "utf8")).join("");
+  const heard = [...components.matchAll(/[ {]on([a-z]+)(?==\{|\})/g)].map(([, type]) => type);
+  const interim = readFileSync("static/loader/interim.js", "utf8");
+  assert.deepEqual([heard.includes("focus"), heard.filter((type) => !interim.includes(`"${type}"`))], [true, []]);
 });

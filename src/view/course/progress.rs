@@ -55,6 +55,9 @@ mod tests {
         let mut progress = Progress::parse(fixture).unwrap();
         assert_eq!(progress.of("hints"), Some(Bookmark { step: 2, done: false }));
         assert_eq!(progress.text(), fixture.trim_end());
+        let example =
+            include_str!("../../../docs/lessons.md").split("```text\n").last().unwrap().split("\n```").next().unwrap();
+        assert_eq!(Progress::parse(example).unwrap().text(), example);
         progress.note("tour", Bookmark::default());
         assert_eq!(progress.of("tour"), Some(Bookmark { step: 0, done: true }));
         assert_eq!((Progress::parse(""), Progress::parse("ringside-progress 2\n")), (Some(Progress::default()), None));
