@@ -21,7 +21,7 @@ pub use blame::Culprit;
 pub use job::{JobId, Lane, Output};
 pub use journal::Line;
 pub use probe::Probe;
-pub use recording::{ENGINE_REVISION, MAX_RECORDING_BYTES, Recorded, Recording};
+pub use recording::{ENGINE_REVISION, Recorded, Recording};
 pub use rewind::{Entry, Mark};
 pub use sweep::Trial;
 pub use what_if::{Change, Moment, Side, Told, WhatIf};

@@ -7,14 +7,14 @@ use std::fmt::{self, Write};
 use std::rc::Rc;
 
 use crate::model::{Error, Result, Span, Time, mix, murmur3};
-use crate::shell::{Record, Script, Statement};
+use crate::shell::{MAX_FILE_BYTES, Record, Script, Statement};
 
 const FORMAT: u32 = 1;
 /// Rises whenever the same recording comes to run differently.
 pub const ENGINE_REVISION: u32 = 1;
 /// The settings that a recording does not spell out. Other defaults will need another name.
 const DEFAULTS: &str = "cassandra-5.0";
-pub const MAX_RECORDING_BYTES: usize = 256 << 20;
+
 const DIGESTS_PER_LINE: usize = 20;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -145,8 +145,8 @@ impl Recording {
     }
 
     pub fn parse(text: &str) -> Result<Recording> {
-        if text.len() > MAX_RECORDING_BYTES {
-            return Err(Error::limit(format!("A saved run has at most {} MiB.", MAX_RECORDING_BYTES >> 20)));
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Error::limit(format!("A saved run has at most {} MiB.", MAX_FILE_BYTES >> 20)));
         }
         let mut script = Script::new(text);
         let header = script.next().filter(|_| Recording::is_one(text));

@@ -28,7 +28,7 @@ use std::rc::Rc;
 pub use assist::{Completion, Style, highlight};
 pub use cluster::{declare, is_declaration};
 pub use expect::measure;
-pub use files::{Files, MemoryFiles, NamedText};
+pub use files::{Files, MAX_FILE_BYTES, MemoryFiles, NamedText};
 #[cfg(not(target_arch = "wasm32"))]
 pub use files::{LocalFiles, read_text};
 pub use record::{Failure, Record};

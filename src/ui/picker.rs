@@ -6,6 +6,7 @@ use web_sys::{FileList, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::controls::Act;
+use crate::shell::MAX_FILE_BYTES;
 use crate::view::{Intent, Picked};
 
 /// Sends the intent that each file makes.
@@ -13,7 +14,7 @@ pub fn accept(files: &FileList, act: &Act, intent: fn(Picked) -> Intent) {
     for file in (0..files.length()).filter_map(|index| files.get(index)) {
         let (name, act) = (file.name(), act.clone());
         let send = move |bytes| act.0.emit(intent(Picked { name, bytes }));
-        if file.size() > Picked::MAX_BYTES as f64 {
+        if file.size() > MAX_FILE_BYTES as f64 {
             send(None);
             continue;
         }

@@ -5,8 +5,8 @@ use super::intent::Intent;
 use super::player::Player;
 use super::words::clipped;
 use crate::cql::StringLiteral;
-use crate::session::{MAX_RECORDING_BYTES, Output, Recording};
-use crate::shell::{NamedText, Script};
+use crate::session::{Output, Recording};
+use crate::shell::{MAX_FILE_BYTES, NamedText, Script};
 use crate::sim::literal;
 
 /// A file that the visitor picked or dropped.
@@ -15,10 +15,6 @@ pub struct Picked {
     pub name: String,
     /// `None` if it is too large, or the browser could not read it.
     pub bytes: Option<Vec<u8>>,
-}
-
-impl Picked {
-    pub const MAX_BYTES: usize = MAX_RECORDING_BYTES;
 }
 
 impl Player {
@@ -49,11 +45,9 @@ impl Player {
         self.warn(&match bytes.map(String::from_utf8) {
             Some(Ok(text)) if !text.contains('\0') => return Some((name, text)),
             Some(_) => t!("{shown} is not UTF-8 text. Save it as UTF-8, and open it again.", shown),
-            None => t!(
-                "{shown} could not be read. It must be a file of at most {n} MiB.",
-                shown,
-                n = Picked::MAX_BYTES >> 20
-            ),
+            None => {
+                t!("{shown} could not be read. It must be a file of at most {n} MiB.", shown, n = MAX_FILE_BYTES >> 20)
+            }
         });
         None
     }
