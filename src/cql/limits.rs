@@ -15,6 +15,8 @@ pub const NAME: Limit = Limit("A name may have", 1_000, "bytes");
 pub const DIGITS: Limit = Limit("A number may have", 10_000, "digits");
 /// IN on several columns multiplies.
 pub const COMBINATIONS: Limit = Limit("IN may select", 100_000, "keys or rows");
+/// Each may look through a whole collection.
+pub const RELATIONS: Limit = Limit("WHERE or IF may have", 2_000, "relations");
 pub const BATCH: Limit = Limit("A batch may have", 10_000, "statements");
 pub const ROWS: Limit = Limit("A result may have", 1_000_000, "rows");
 pub const RESULT: Limit = Limit("A result may have", 128 << 20, "MiB");
@@ -25,7 +27,7 @@ pub const TYPE_PARTS: Limit = Limit("A type may have", 500, "parts, counting tho
 /// JSON quotes a key once more at each level, which doubles its backslashes.
 pub const KEY_NESTING: Limit = Limit("Maps may nest", 4, "deep in the keys of maps");
 /// Every change copies the schema.
-pub const DEFINITIONS: Limit = Limit("A schema may have", 2_000, "keyspaces, tables and types");
+pub const DEFINITIONS: Limit = Limit("A schema may have", 1_000, "keyspaces, tables and types");
 pub const SCHEMA_COLUMNS: Limit = Limit("A schema may have", 100_000, "columns");
 const WORK: Limit = Limit("A statement may compute and write", 64 << 20, "MiB");
 

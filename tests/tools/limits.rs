@@ -2,6 +2,7 @@
 
 use ringside::session::Session;
 
+use crate::manual::SCRIPT;
 use crate::{Terminal, assert_has, runner};
 
 const SCHEMA: &str = "CREATE TABLE t (a int, b int, c int, n decimal, v text, l list<int>, PRIMARY KEY ((a, b), c));
@@ -37,6 +38,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
     let (fifty, hundreds) = (numbers(50), numbers(400));
     let lines = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<Vec<_>>().join("\n");
     let doubled = |level: usize| format!("CREATE TYPE u{} (x frozen<u{level}>, y frozen<u{level}>);", level + 1);
+    let wrapped = |level: usize| format!("CREATE TYPE u{} (x frozen<u{level}>);", level + 1);
     let wide = |columns: usize| format!("(k int PRIMARY KEY, {})", list(columns - 1, |column| format!("c{column} int")));
     let long_value = set(&format!("v = '{}'", "x".repeat(200_000)));
     let steep = (0..40).fold("a".to_string(), |inner, _| format!("({inner}{})", "+a".repeat(20)));
@@ -48,6 +50,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
         alone("run 15d", "at most 14d"),
         alone("skip 20000d", "at most 50 years"),
         alone("freeze n1 99999999999999999999d", "at most 100 years"),
+        alone("freeze n1 25h", "at most 1"),
         alone("skew n1 -3651d", "at most 10 years"),
         alone("client late skew=3651d", "at most 10 years"),
         alone("fill t rows=1000001", "rows is at most 1000000"),
@@ -62,6 +65,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
         alone(&format!("SELECT a{} FROM t;", "+a".repeat(64)), "at most 64 deep"),
         alone(&format!("SELECT {steep} FROM t;"), "at most 64 deep"),
         alone(&format!("ALTER TABLE t ADD x {};", nested("tuple<", "int", ">", 65)), "at most 64 deep"),
+        (lines(62, &wrapped), wrapped(62), "at most 64 deep"),
         (lines(6, &doubled), doubled(6), "at most 500 parts"),
         (lines(6, &doubled) + "CREATE TABLE deep (k int PRIMARY KEY, v tuple<u6>);", "ALTER TYPE u0 ADD z tuple<int, int>;".into(), "at most 500 parts"),
         alone(&format!("ALTER TABLE t ADD x frozen<{}>;", nested("map<", "int", ", int>", 5)), "at most 4 deep in the keys"),
@@ -75,6 +79,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
         alone(&format!(r#"INSERT INTO t JSON '{{"a": 0, "b": 0, "c": 0, "n": {}}}';"#, "9".repeat(20_000)), "at most 10000 digits"),
         alone(&format!("SELECT * FROM t WHERE a IN ({hundreds}) AND b IN ({hundreds});"), "at most 100000 keys or rows"),
         alone(&format!("DELETE FROM t WHERE a IN ({fifty}) AND b IN ({fifty}) AND c IN ({fifty});"), "at most 100000 keys or rows"),
+        alone(&format!("SELECT * FROM t WHERE a = 0{};", " AND l CONTAINS 1".repeat(2000)), "at most 2000 relations"),
         alone(&format!("BEGIN BATCH {} APPLY BATCH;", set("v = ''").repeat(10_001)), "at most 10000 statements"),
         alone(&format!("UPDATE t SET v = '{}' WHERE a IN ({fifty}) AND b IN ({fifty}) AND c = 0;", "x".repeat(30_000)), "write at most 64 MiB"),
         (long_value.clone(), format!("SELECT collection_count([{}]) FROM t;", list(400, |_| "v".into())), "write at most 64 MiB"),
@@ -82,7 +87,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
         (long_value, format!("SELECT {} FROM t;", list(700, |_| "v".into())), "result may have at most 128 MiB"),
         alone(&format!("CREATE TABLE wide {};", wide(2001)), "at most 2000 columns"),
         (lines(49, &|number| format!("CREATE TABLE w{number} {};", wide(2000))), format!("CREATE TABLE more {};", wide(2000)), "at most 100000 columns"),
-        (lines(1997, &|number| format!("CREATE TYPE many{number} (x int);")), "CREATE TYPE more (x int);".into(), "at most 2000 keyspaces, tables and types"),
+        (lines(997, &|number| format!("CREATE TYPE many{number} (x int);")), "CREATE TYPE more (x int);".into(), "at most 1000 keyspaces, tables and types"),
         alone("SOURCE '0.cql'", "at most 8 deep"),
         alone("COPY t (a, b, c) FROM 'rows.csv'", "at most 1000000 rows"),
         alone(&format!("COPY t FROM '{}'", list(1001, |_| "rows.csv".into())), "at most 1000 files"),
@@ -92,6 +97,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
 
 #[test]
 fn past_a_limit_a_statement_is_refused_by_name_and_changes_nothing() {
+    let documented = SCRIPT.split_once("## Limits").unwrap().1.replace(',', "");
     for (scene, statement, words) in cases() {
         let mut terminal = Terminal::new(&format!("{SCHEMA}\n{scene}"));
         terminal.files.add("rows.csv", &"1\n".repeat(1_000_001));
@@ -103,6 +109,8 @@ fn past_a_limit_a_statement_is_refused_by_name_and_changes_nothing() {
         let error = record.error.as_ref().unwrap_or_else(|| panic!("{statement:.80} was taken"));
         assert_eq!(error.kind, "LimitExceeded", "{statement:.80}: {:.200}", error.message);
         assert_has(&error.message, words);
+        let most = words.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap();
+        assert!(documented.split([' ', ';', '\n']).any(|word| word == most), "{words} is not in the manual");
         assert!(state(&mut terminal) == before, "{statement:.80} changed the cluster");
     }
 }
@@ -125,7 +133,7 @@ fn at_a_limit_a_statement_runs() {
     assert_eq!(terminal.rows("SELECT n FROM t;"), [digits]);
     assert_eq!(terminal.rows(&format!("SELECT c{} FROM t;", "+1".repeat(63))), ["63"]);
     assert_eq!(terminal.rows(&format!("SELECT {} FROM t;", nested("(", "v", ")", 63))), ["kept"]);
-    terminal.ok(&format!("ALTER TABLE t ADD {} {};", "x".repeat(1000), nested("tuple<", "int", ">", 64)));
+    terminal.ok(&format!("ALTER TABLE t ADD {} {};", "x".repeat(1000), nested("tuple<", "int", ">", 63)));
     terminal.ok(&format!("ALTER TABLE t ADD m frozen<{}>;", nested("map<", "int", ", int>", 4)));
 }
 

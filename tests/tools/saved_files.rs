@@ -60,6 +60,32 @@ fn a_first_row_is_not_lost_as_a_header() {
 }
 
 #[test]
+fn a_space_or_a_delimiter_too_many_is_pointed_out() {
+    let mut terminal = Terminal::new("CREATE TABLE t (id int PRIMARY KEY, name text);");
+    assert_has(&terminal.ok("COPY t FROM STDIN;\n1, Ann\n2, Bo\n\\."), "A space follows every delimiter");
+    assert!(!terminal.ok("COPY t FROM STDIN;\n1, Ann\n2,Bo\n\\.").contains("space"));
+    assert_has(&terminal.error("COPY t FROM STDIN;\n1,Al,\n\\."), "The line ends with a delimiter");
+    terminal.ok("COPY t (id, name, rest) FROM STDIN WITH SKIPCOLS = 'rest';\n1,Al,\n\\.");
+    assert_eq!(terminal.rows("SELECT name FROM t;"), ["Al", "Bo"]);
+}
+
+#[test]
+fn a_page_is_checked_the_same() {
+    let page = "<ringside-cluster>\n<script type=\"text/cql\">cluster nodes=1</script>\n</ringside-cluster>\n\n";
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    for (name, block) in [
+        ("saved.md", "```cql\n-- @run\nexpect nodes = 2\n```\n"),
+        ("saved.html", "<pre>\n-- @run\nexpect nodes = 2\n</pre>\n"),
+    ] {
+        for variant in &resaved(&format!("{page}{block}"))[..4] {
+            std::fs::write(folder.join(name), variant).unwrap();
+            let (_, output) = runner(&["check", folder.join(name).to_str().unwrap()], b"");
+            assert_has(&output, &format!("{name}:7: seed 1: ExpectationFailed: Expected nodes = 2, but"));
+        }
+    }
+}
+
+#[test]
 fn pasted_output_gives_the_same_cluster() {
     let clean = "Datacenter: east\nUN  10.0.0.1  1.5 GiB  16  50%  8d5ed9f4-7764-4dbd-bad8-43fddce94b7c  a\n\
         DN  10.0.0.2  1,5 GiB  16  50%  8d5ed9f4-7764-4dbd-bad8-43fddce94b7d  b\n";

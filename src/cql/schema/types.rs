@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Target, put_table};
 use crate::cql::expr::field_index;
-use crate::cql::limits::{KEY_NESTING, TYPE_PARTS};
+use crate::cql::limits::{KEY_NESTING, NESTING, TYPE_PARTS};
 use crate::cql::syntax::{Alteration, ColumnDefinition, Quoted, RawType};
 use crate::cql::value::{part_type, stride};
 use crate::cql::{Env, bail, ensure, invalid, joined};
@@ -20,6 +20,7 @@ pub fn check_type(ty: &Type) -> Result<()> {
     let parts = Cell::new(0);
     ty.any(&|_| parts.replace(parts.get() + 1) >= TYPE_PARTS.most());
     TYPE_PARTS.check(parts.get())?;
+    NESTING.check(1 + depth(ty, &|_, _| true))?;
     KEY_NESTING.check(depth(ty, &|outer, position| matches!(outer, Type::Map(..)) && position == 0))
 }
 

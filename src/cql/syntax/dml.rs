@@ -14,7 +14,7 @@ impl Parser<'_> {
         let selectors = if self.eat("*") { Vec::new() } else { self.separated(",", Self::aliased)? };
         self.expect("from")?;
         let table = self.path()?;
-        let relations = if self.eat("where") { self.separated("and", Self::relation)? } else { Vec::new() };
+        let relations = if self.eat("where") { self.conjunction(Self::relation)? } else { Vec::new() };
         let group_by = if self.clause("group", &["by"])? { self.separated(",", Self::selector)? } else { Vec::new() };
         let order_by = if self.clause("order", &["by"])? { self.separated(",", Self::ordering)? } else { Vec::new() };
         let per_partition_limit =
@@ -71,6 +71,11 @@ impl Parser<'_> {
             None
         };
         Ok(Place { column, part })
+    }
+
+    fn conjunction(&mut self, item: fn(&mut Self) -> Result<Relation>) -> Result<Vec<Relation>> {
+        let relations = self.separated("and", item)?;
+        limits::RELATIONS.check(relations.len()).map(|()| relations)
     }
 
     fn relation(&mut self) -> Result<Relation> {
@@ -144,10 +149,10 @@ impl Parser<'_> {
             return Ok(None);
         }
         self.expect("where")?;
-        let relations = self.separated("and", Self::relation)?;
+        let relations = self.conjunction(Self::relation)?;
         let guard = match self.eat("if") {
             true if self.eat("exists") => Some(Guard::Exists),
-            true => Some(Guard::Conditions(self.separated("and", Self::condition)?)),
+            true => Some(Guard::Conditions(self.conjunction(Self::condition)?)),
             false => None,
         };
         Ok(Some(Modify { table, verb, relations, using, guard }))

@@ -111,24 +111,27 @@ fn data_size(row: &Row) -> usize {
     clustering + if row.marker.is_some_and(|marker| marker.expiry.is_some()) { 32 } else { 20 } + cells
 }
 
-/// Joins the mutations of each partition.
+/// Joins the mutations of each partition. It goes in pairs, since each merge may walk all that is joined so far.
 pub fn combined(mutations: Vec<Mutation>) -> Vec<Mutation> {
-    if mutations.len() < 2 {
-        return mutations;
-    }
-    let mut combined: Vec<Mutation> = Vec::new();
-    for mutation in sorted_by(mutations, |each| Bytes::fused(each.table.0.as_bytes(), &each.update.key.key)) {
-        match combined.last_mut().filter(|last| last.table == mutation.table && last.update.key == mutation.update.key)
-        {
-            Some(last) => absorb(&mut last.update, mutation.update),
-            None => combined.push(mutation),
+    let mut all = sorted_by(mutations, |each| Bytes::fused(each.table.0.as_bytes(), &each.update.key.key));
+    loop {
+        let (count, mut paired) = (all.len(), false);
+        all.dedup_by(|later, kept| {
+            paired = !paired && later.table == kept.table && later.update.key == kept.update.key;
+            if paired {
+                let empty = Partition::new(kept.update.key.clone());
+                absorb(&mut kept.update, std::mem::replace(&mut later.update, empty));
+            }
+            paired
+        });
+        if all.len() == count {
+            return all;
         }
     }
-    combined
 }
 
 /// Merges two updates. Counter cells still hold increments here, which add up where shards would reconcile.
-pub fn absorb(ours: &mut Partition, mut theirs: Partition) {
+fn absorb(ours: &mut Partition, mut theirs: Partition) {
     let add_up = |ours: Option<&mut Row>, theirs: &mut Row| {
         if let Some(ours) = ours {
             ours.cells.extend(theirs.cells.extract_if(.., |cell| cell.state == CellState::Counter));

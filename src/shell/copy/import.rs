@@ -40,6 +40,8 @@ struct Progress {
     sent: (u32, String),
     /// Of the last row of a counter table.
     last_key: String,
+    /// Some row has no space after a delimiter.
+    has_tight_row: bool,
     imported: usize,
     skipped: usize,
     parse_errors: usize,
@@ -149,6 +151,7 @@ impl Import {
                 self.progress.skipped += 1;
                 continue;
             }
+            self.progress.has_tight_row |= fields.as_ref().is_ok_and(|fields| !self.transfer.is_spaced(fields));
             match fields.and_then(|fields| self.transfer.statement(&fields, &mut self.progress.last_key)) {
                 Ok(text) => return Some(Action::Cql { client: self.transfer.client.clone(), text: text.into() }),
                 Err(problem) => {
@@ -172,6 +175,9 @@ impl Import {
     fn finish(&mut self, files: &dyn Files, world: &World) -> Result<Product> {
         let (mut report, failed) = (std::mem::take(&mut self.progress.report), self.progress.failed());
         report.extend(self.exceeded());
+        if self.progress.imported > 0 && !self.progress.has_tight_row {
+            report += "A space follows every delimiter. As in cqlsh, it is kept as part of each text.\n";
+        }
         if failed > 0 {
             report += &format!("Failed to process {failed} rows");
             report.extend(self.transfer.options.error_file.as_ref().map(|name| {

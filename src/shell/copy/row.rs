@@ -37,6 +37,13 @@ impl Transfer {
         }
     }
 
+    /// Whether a space follows every delimiter, and goes into a text column.
+    pub(super) fn is_spaced(&self, fields: &[Field]) -> bool {
+        let is_text =
+            |name: &String| self.column(name).is_ok_and(|column| matches!(column.ty, Type::Text | Type::Ascii));
+        fields[1..].iter().all(|field| field.text.starts_with(' ')) && self.names[1..].iter().any(is_text)
+    }
+
     /// cqlsh ignores what a header says. So it loses a first row, and puts columns in another order into the wrong ones.
     pub(super) fn check_header(&self, fields: &[Field]) -> Parsed<()> {
         let misplaced = |(field, name): (&Field, &String)| {
@@ -67,11 +74,15 @@ impl Transfer {
         if found != wanted {
             let count =
                 |delimiter: char| fields.iter().map(|field| field.text.matches(delimiter).count()).sum::<usize>();
-            let hint = [',', ';', '\t', '|']
-                .into_iter()
-                .find(|delimiter| found < wanted && count(*delimiter) + 1 >= wanted)
-                .map(|other| format!(". Is it DELIMITER = '{}'?", other.escape_default()));
-            return Err(format!("Invalid row length {found} should be {wanted}{}", hint.unwrap_or_default()));
+            let hint = match [',', ';', '\t', '|'].into_iter().find(|delimiter| count(*delimiter) + 1 >= wanted) {
+                _ if found > wanted && fields[found - 1].text.is_empty() => {
+                    ". The line ends with a delimiter: name one more column, and give it as SKIPCOLS".into()
+                }
+                _ if found > wanted => ". Name any other columns, and give them as SKIPCOLS".into(),
+                Some(other) => format!(". Is it DELIMITER = '{}'?", other.escape_default()),
+                None => String::new(),
+            };
+            return Err(format!("Invalid row length {found} should be {wanted}{hint}"));
         }
         // COPY TO marks such a row by quoting its first field alone.
         let is_marked = fields.iter().rposition(|field| field.quoted) == Some(0);
