@@ -14,8 +14,9 @@ use ringside::session::{Lane, Output, Session, Trial};
 use ringside::shell::LocalFiles;
 use runner::{Check, printable, read};
 
-/// Events between printings, so that a long script shows its results as they come.
-const BUDGET: u64 = 10_000;
+/// Events between printings, so that a long script shows its results as they come. The facts of a read hold its rows
+/// until then.
+const BUDGET: u64 = 200;
 
 #[derive(Parser)]
 #[command(name = "ringside", version, about)]

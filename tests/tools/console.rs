@@ -1,7 +1,8 @@
 //! cqlsh's commands, pasted text, completion and highlighting.
 
 use ringside::model::Random;
-use ringside::shell::{Style, highlight, is_unfinished};
+use ringside::session::Session;
+use ringside::shell::{Script, Style, highlight, is_unfinished};
 
 use crate::{Terminal, assert_has};
 
@@ -71,6 +72,40 @@ fn a_wrong_datacenter_gets_the_real_error_and_a_hint() {
     let create = "CREATE KEYSPACE k WITH replication = {'class': 'NetworkTopologyStrategy', 'dc1': 3};";
     let text = Terminal::new("").error(create);
     assert_has(&text, "for keyspace k\nHint: there is no datacenter 'dc1'. This cluster has 'datacenter1'.");
+}
+
+#[test]
+fn what_would_be_misread_is_refused() {
+    let mut terminal = Terminal::new("CREATE TABLE t (k int PRIMARY KEY, d decimal);");
+    for (statement, cause) in [
+        (r#"INSERT INTO t JSON '{"k": 1, "d": ".-5"}';"#, "unable to make BigDecimal"),
+        ("ALTER TABLE t ADD “” int;", "expecting a name"),
+        ("CREATE ROLE r WITH PASSWORD = 'a' AND PASSWORD = 'b';", "Multiple definition"),
+        ("config max_hint_window 1h on ,", "Expected a node"),
+        ("fill 9..1 TRUNCATE t", "must rise"),
+        ("/* the rest\nheal", "this comment is never closed"),
+    ] {
+        assert_has(&terminal.error(statement), cause);
+    }
+}
+
+#[test]
+fn a_password_may_hold_a_quote() {
+    let mut terminal = Terminal::new("config authenticator PasswordAuthenticator\nLOGIN cassandra cassandra");
+    terminal.ok("CONSISTENCY ONE\nCREATE ROLE r WITH PASSWORD = 'it''s' AND LOGIN = true;");
+    terminal.ok("LOGIN r 'it''s'\ncqlsh -u r -p \"it's\" -e 'SHOW HOST'");
+    let mut again = Session::new(1);
+    assert!(again.exec(&terminal.session.recording().to_string()).iter().all(|record| record.ok));
+}
+
+/// Each of these would take minutes if any search ran on to the end of the text.
+#[test]
+fn a_long_script_of_open_quotes_and_comments_is_split() {
+    for (piece, statements) in [("heal ‘a\n", 100_000), ("drop;", 100_000), ("heal'';", 100_000), ("x/*#", 1)] {
+        let text = piece.repeat(100_000);
+        assert_eq!(Script::new(&text).count(), statements, "{piece}");
+        assert_eq!(highlight(&text).iter().map(|(_, run)| run.len()).sum::<usize>(), text.len());
+    }
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
         alone("run 15d", "at most 14d"),
         alone("skip 20000d", "at most 50 years"),
         alone("freeze n1 99999999999999999999d", "at most 100 years"),
-        alone("freeze n1 25h", "at most 1"),
+        alone("freeze n1 25h", "at most a day"),
         alone("skew n1 -3651d", "at most 10 years"),
         alone("client late skew=3651d", "at most 10 years"),
         alone("fill t rows=1000001", "rows is at most 1000000"),
@@ -109,7 +109,7 @@ fn past_a_limit_a_statement_is_refused_by_name_and_changes_nothing() {
         let error = record.error.as_ref().unwrap_or_else(|| panic!("{statement:.80} was taken"));
         assert_eq!(error.kind, "LimitExceeded", "{statement:.80}: {:.200}", error.message);
         assert_has(&error.message, words);
-        let most = words.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap();
+        let most = words.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap_or("day");
         assert!(documented.split([' ', ';', '\n']).any(|word| word == most), "{words} is not in the manual");
         assert!(state(&mut terminal) == before, "{statement:.80} changed the cluster");
     }
