@@ -1,4 +1,5 @@
-//! The parts of the `ringside` binary that read documents and make text safe to print. None of this is in the library, or in the wasm.
+//! The parts of the `ringside` binary that read documents and make text safe to print. None of this is in the library,
+//! or in the wasm.
 
 mod check;
 mod html;

@@ -8,9 +8,9 @@ use crate::cql;
 /// The words that begin a command. Anything else is CQL.
 #[rustfmt::skip]
 pub(super) const COMMANDS: &[&str] = &[
-    "add", "check", "client", "cluster", "config", "corrupt", "crash", "cut", "expect", "fill", "freeze", "heal", "latency",
-    "lose", "node", "partition", "peek", "poweroff", "run", "settle", "skew", "skip", "slow", "start", "stop",
-    "traffic", "until", "via", "wait",
+    "add", "check", "client", "cluster", "config", "corrupt", "crash", "cut", "expect", "fill", "freeze", "heal",
+    "latency", "lose", "node", "partition", "peek", "poweroff", "run", "settle", "skew", "skip", "slow", "start",
+    "stop", "traffic", "until", "via", "wait",
     "cqlsh", "nodetool", "sstabledump",
     "capture", "clear", "cls", "consistency", "copy", "exit", "expand", "help", "history", "login", "paging", "quit",
     "serial", "show", "source", "tracing",

@@ -226,7 +226,8 @@ impl Topology {
         (1..).map(NodeId).zip(&self.hosts)
     }
 
-    /// A `node` line for each host. A change to the ring that was under way is taken as not begun, or for a join as over.
+    /// A `node` line for each host. A change to the ring that was under way is taken as not begun, or for a join as
+    /// over.
     pub fn declarations(&self) -> String {
         let mut script =
             String::from(if self.partitioner == Partitioner::Random { "config partitioner random\n" } else { "" });

@@ -27,7 +27,8 @@ fn code_in(page: &str, heading: &str, column: usize) -> Vec<String> {
     found
 }
 
-/// Every `cql` example is a whole script. A `-- @run` block continues the embed above it, so `ringside check` runs those.
+/// Every `cql` example is a whole script. A `-- @run` block continues the embed above it, so `ringside check` runs
+/// those.
 #[test]
 fn the_examples_run() {
     let pages = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);

@@ -186,7 +186,8 @@ impl Conditional {
         read_rows(&self.table, &self.key, &self.rows, self.context.wall.second())
     }
 
-    /// Given the answer to [`Conditional::read`]: the update to propose if the conditions hold, and the client's result.
+    /// Given the answer to [`Conditional::read`]: the update to propose if the conditions hold, and the client's
+    /// result.
     pub fn evaluate(&self, current: &ReadResponse, ballot: Timestamp) -> Result<(Option<Mutation>, Rows)> {
         let (current, now) = (current.partition(&self.key), self.context.wall.second());
         let key = value::key_components(self.table.partition_key(), &self.key.key);

@@ -44,7 +44,8 @@ impl Transfer {
         fields[1..].iter().all(|field| field.text.starts_with(' ')) && self.names[1..].iter().any(is_text)
     }
 
-    /// cqlsh ignores what a header says. So it loses a first row, and puts columns in another order into the wrong ones.
+    /// cqlsh ignores what a header says. So it loses a first row, and puts columns in another order into the wrong
+    /// ones.
     pub(super) fn check_header(&self, fields: &[Field]) -> Parsed<()> {
         let misplaced = |(field, name): (&Field, &String)| {
             self.column_called(field).is_some() && !field.text.trim().eq_ignore_ascii_case(name.trim())

@@ -11,7 +11,8 @@ pub fn widest(cells: usize) -> usize {
     ((32 << 20) / cells.max(1)).max(40)
 }
 
-/// Appends cqlsh's table: the heading, the rule and the rows, each ending in a newline. Nothing is padded past `widest`.
+/// Appends cqlsh's table: the heading, the rule and the rows, each ending in a newline. Nothing is padded past
+/// `widest`.
 pub fn grid(names: &[String], rows: &Cells, widest: usize, out: &mut String) {
     let mut widths: Vec<usize> = names.iter().map(|name| name.width().min(widest)).collect();
     for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {

@@ -1,4 +1,5 @@
-//! `nodetool`. Every report is what the one node that is asked believes, and lines that nothing here backs are left out.
+//! `nodetool`. Every report is what the one node that is asked believes, and lines that nothing here backs are left
+//! out.
 
 mod admin;
 mod arguments;
