@@ -1,7 +1,7 @@
 // Seeded random clicks, keys, drags and seeks on the app. MONKEY_STEPS and MONKEY_SEED ask for a longer or another walk.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { cluster, ready, start } from "./harness.mjs";
+import { cluster, exec, ready, start } from "./harness.mjs";
 
 const [steps, seed] = [Number(process.env.MONKEY_STEPS ?? 300), Number(process.env.MONKEY_SEED ?? 1)];
 /** A walk this long has usually wrecked its cluster, so the next starts in a fresh profile. */
@@ -90,7 +90,9 @@ function moves(page, random) {
   const choose = on(".menu .items button", press);
   const [seek, poke] = [on("input[type=range]", drag), on("canvas, svg:not(.icon)", (area) => page.mouse.click(...inside(area)))];
   const fields = "input:not([type=range], [type=file], [type=checkbox], [type=radio]), textarea";
-  const others = [poke, on("canvas", drag), on(fields, type(VALUES)), on("textarea", type(LINES))];
+  // Seeks only ever go back, so without this a walk would stay in the run's first second.
+  const wait = () => exec(page, "run 12s").then(() => "run 12s");
+  const others = [wait, poke, on("canvas", drag), on(fields, type(VALUES)), on("textarea", type(LINES))];
   return [...Array(9).fill(click), ...Array(6).fill(choose), ...Array(4).fill(key), seek, seek, ...others];
 }
 
