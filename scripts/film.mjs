@@ -9,7 +9,7 @@ const COLOURS = "split[a][b];[a]palettegen=max_colors=160[palette];[b][palette]p
 const options = ["-y", "-loglevel", "error", "-framerate", String(FRAMES_A_SECOND), "-f", "image2pipe", "-i", "-", "-vf", COLOURS];
 const encoder = spawn("ffmpeg", [...options, "docs/tour.gif"], { stdio: ["pipe", "inherit", "inherit"] });
 const browser = await start();
-const { page } = await browser.blank({ viewport: { width: 1280, height: 760 } });
+const { page } = await browser.blank({ viewport: { width: 1440, height: 860 } });
 await page.clock.install();
 await page.goto(browser.address);
 await page.locator("ringside-cluster").evaluate((/** @type {import("../tests/browser/harness.mjs").Cluster} */ app) => app.exec(""));
