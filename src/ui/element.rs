@@ -195,7 +195,9 @@ impl Cluster {
 
     pub fn work(&mut self) -> Option<String> {
         self.read_inbox();
-        let records = self.turn();
+        // Nobody asked for those of a set-up, which may have taken the place of the awaited text.
+        let is_set_up = self.player.is_setting_up();
+        let records = self.turn().map(|records| if is_set_up { Vec::new() } else { records });
         self.host.wake();
         let json = match (records?, self.stopped.take()) {
             (_, Some(reason)) => serde_json::to_string(&reason),

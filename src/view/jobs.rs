@@ -115,6 +115,10 @@ impl Player {
         self.submit(text, Lane::Queue, true);
     }
 
+    pub fn is_setting_up(&self) -> bool {
+        self.setup.is_some()
+    }
+
     /// Whether the clock waits for work that is not paced.
     pub fn is_working(&self) -> bool {
         self.unpaced.is_some() || self.errand.is_some()

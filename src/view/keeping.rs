@@ -51,9 +51,10 @@ pub struct Keeper {
     /// As this tab last wrote or found it.
     own: Option<Label>,
     from_link: bool,
-    /// The player's revision when it was last stored, and when that was.
+    /// The player's revision when it was last stored, when that was, and its size then.
     revision: u32,
     saved: u64,
+    bytes: usize,
     refused: bool,
     /// The address has changed, so this entry of the tab's history is no longer that of the run on screen.
     moved_on: bool,
@@ -135,6 +136,7 @@ impl Player {
             from_link: false,
             revision: self.revision,
             saved: 0,
+            bytes: 0,
             refused: false,
             moved_on: false,
         });
@@ -172,11 +174,9 @@ impl Player {
 
     /// Stores the run if it has changed. On `leaving`, time that has passed is a change too.
     pub fn keep(&mut self, leaving: bool) {
-        // A long run takes long to write out, so it is stored less often.
-        let pause = self.session().journal().len() as u64 / 100 * 20;
         let is_due = |keeper: &Keeper| match keeper.revision == self.revision {
             true => leaving && keeper.own.is_some(),
-            false => leaving || keeper.storage.now().abs_diff(keeper.saved) >= pause,
+            false => leaving || keeper.storage.now().abs_diff(keeper.saved) >= self.rest_after_writing(keeper.bytes),
         };
         if self.setup.is_some() || !self.keeper.as_ref().is_some_and(is_due) {
             return;
@@ -184,8 +184,9 @@ impl Player {
         let mut recording = self.recording();
         recording.view.insert("playing".into(), self.playing.to_string());
         let Some(keeper) = &mut self.keeper else { return };
-        let refused = !keeper.store(&recording.to_string(), recording.statements.len() as u64);
-        (keeper.revision, keeper.saved) = (self.revision, keeper.storage.now());
+        let text = recording.to_string();
+        let refused = !keeper.store(&text, recording.statements.len() as u64);
+        (keeper.revision, keeper.saved, keeper.bytes) = (self.revision, keeper.storage.now(), text.len());
         if !std::mem::replace(&mut keeper.refused, refused) && refused {
             let text = t!(
                 "The browser's storage is full or denied, so a reload will lose this run. Save it as a file, under Share."

@@ -18,12 +18,8 @@ const MAX_STEPS: usize = 1000;
 
 impl Player {
     /// Lets `seconds` pass on screen. The simulation keeps up for as long as there is time, and otherwise falls behind.
-    pub fn frame(&mut self, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
-        self.frame_until(None, seconds, has_time);
-    }
-
-    /// The same, but no further than the instant at which a job ends.
-    pub(super) fn frame_until(&mut self, job: Option<JobId>, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
+    /// It goes no further than the instant at which `job` ends.
+    pub(super) fn frame(&mut self, job: Option<JobId>, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
         self.stage.age(seconds as f32);
         self.ponder(has_time);
         if !self.playing {

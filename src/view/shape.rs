@@ -78,7 +78,6 @@ impl Curve {
 pub enum Colour {
     Ink,
     Muted,
-    Line,
     Surface,
     Raised,
     Danger,
@@ -90,9 +89,9 @@ pub enum Colour {
 impl Colour {
     pub const HUES: u8 = 10;
     /// Custom properties, in the order of [`Colour::index`].
-    pub const NAMES: [&str; 17] = [
-        "ink", "muted", "line", "surface", "raised", "danger", "on-hue", "hue0", "hue1", "hue2", "hue3", "hue4",
-        "hue5", "hue6", "hue7", "hue8", "hue9",
+    pub const NAMES: [&str; 16] = [
+        "ink", "muted", "surface", "raised", "danger", "on-hue", "hue0", "hue1", "hue2", "hue3", "hue4", "hue5",
+        "hue6", "hue7", "hue8", "hue9",
     ];
 
     pub fn of(node: NodeId) -> Colour {
@@ -103,12 +102,11 @@ impl Colour {
         match self {
             Self::Ink => 0,
             Self::Muted => 1,
-            Self::Line => 2,
-            Self::Surface => 3,
-            Self::Raised => 4,
-            Self::Danger => 5,
-            Self::OnHue => 6,
-            Self::Hue(hue) => 7 + usize::from(hue),
+            Self::Surface => 2,
+            Self::Raised => 3,
+            Self::Danger => 4,
+            Self::OnHue => 5,
+            Self::Hue(hue) => 6 + usize::from(hue),
         }
     }
 

@@ -323,9 +323,9 @@ impl Course {
         }
     }
 
-    /// As [`Player::frame`], but a step's script ends on the instant.
+    /// Lets `seconds` pass on screen. A step's script ends on the instant.
     pub fn frame(&mut self, player: &mut Player, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
-        player.frame_until(self.reading.as_ref().and_then(Reading::paced_job), seconds, has_time);
+        player.frame(self.reading.as_ref().and_then(Reading::paced_job), seconds, has_time);
         self.proceed(player);
     }
 

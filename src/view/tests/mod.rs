@@ -33,7 +33,7 @@ impl Screen {
     }
 
     fn frame(&mut self) {
-        self.player.frame(FRAME, &mut || true);
+        self.player.frame(None, FRAME, &mut || true);
         for (layer, picture) in self.layers.iter_mut().zip(self.player.draw(true)) {
             *layer = picture.unwrap_or_else(|| std::mem::take(layer));
         }
