@@ -21,7 +21,7 @@ const FRAME_BUDGET: f64 = 5.0;
 const WORK_BUDGET: f64 = 12.0;
 /// Milliseconds between refreshes of the panels and the nodes: while something is being shown off, and otherwise.
 const REFRESH: [f64; 2] = [100.0, 200.0];
-/// The same during unpaced work, when each refresh may have a whole new console to lay out.
+/// The same during unpaced work or a racing script, when each refresh may have a whole new console to lay out.
 const BUSY_REFRESH: f64 = 1000.0;
 /// A longer gap between frames means that the page was away, and counts as this much.
 const LONGEST_FRAME: f64 = 100.0;
@@ -161,7 +161,7 @@ impl Cluster {
         self.read_inbox();
         let seconds = self.last_frame.map_or(0.0, |last| (time - last).clamp(0.0, LONGEST_FRAME) / 1000.0);
         if !self.player.is_working() {
-            let mut has_time = self.deadline(FRAME_BUDGET);
+            let mut has_time = self.deadline(if self.player.is_racing() { WORK_BUDGET } else { FRAME_BUDGET });
             self.course.frame(&mut self.player, seconds, &mut has_time);
             self.guard_memory();
         } else if !self.awaited {
@@ -169,8 +169,11 @@ impl Cluster {
         }
         self.hand_over();
         let is_last = !self.player.is_moving();
-        let interval =
-            if self.player.is_working() { BUSY_REFRESH } else { REFRESH[usize::from(self.player.is_steady())] };
+        let interval = if self.player.is_working() || self.player.is_racing() {
+            BUSY_REFRESH
+        } else {
+            REFRESH[usize::from(self.player.is_steady())]
+        };
         let thorough = is_last || self.last_refresh.is_none_or(|last| time - last >= interval);
         if thorough || !self.player.is_working() {
             self.show(thorough);

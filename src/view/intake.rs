@@ -45,7 +45,7 @@ impl Player {
         let mut facts = std::mem::take(&mut self.spare_facts);
         self.run.session.swap_facts(&mut facts);
         // Of many statements in one go, only the last could be looked at.
-        let last_begun = facts.iter().rposition(Trace::is_begun_by).filter(|_| !watched);
+        let last_begun = facts.iter().rposition(Trace::is_begun_by).filter(|_| !watched || self.has_long_job());
         if let Some(last) = facts.last().filter(|_| !watched) {
             self.last_fact = Some(last.clone());
         }
@@ -150,7 +150,7 @@ impl Player {
                     (self.focus.node, self.focus.file) = (plan.contacted.first().copied(), None);
                 }
             }
-            Event::Finished(outcome) if self.jobs.iter().all(|job| !job.long) => {
+            Event::Finished(outcome) if !self.jobs.iter().any(|job| job.long) => {
                 let (tone, ending) = outcome
                     .result
                     .as_ref()

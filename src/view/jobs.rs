@@ -115,6 +115,10 @@ impl Player {
         self.submit(text, Lane::Queue, true);
     }
 
+    pub(super) fn has_long_job(&self) -> bool {
+        self.jobs.iter().any(|job| job.long)
+    }
+
     pub fn is_setting_up(&self) -> bool {
         self.setup.is_some()
     }

@@ -151,7 +151,7 @@ impl Player {
         self.judge();
         let (panels, transport) = (self.panels(views), Rc::new(self.transport(views)));
         let prompt = self.session().shell().prompt(self.world());
-        let cancellable = self.jobs.iter().any(|job| job.long) || is_waiting(self.session());
+        let cancellable = self.has_long_job() || is_waiting(self.session());
         if (&prompt, cancellable) != (&self.run.transcript.prompt, self.run.transcript.cancellable) {
             let transcript = Rc::make_mut(&mut self.run.transcript);
             (transcript.prompt, transcript.cancellable) = (prompt, cancellable);

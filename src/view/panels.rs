@@ -51,6 +51,8 @@ pub enum Panel {
 pub struct Shown {
     panels: Vec<Rc<Tabs>>,
     pub fresh_for: f32,
+    /// The number of the console's next statement then.
+    pub exchanges: u32,
 }
 
 impl Player {
@@ -62,8 +64,11 @@ impl Player {
             let (tabbed, enlarged) = (views.full, self.choices.enlarged);
             panels.push(kept.unwrap_or_else(|| Rc::new(Tabs { tabbed, enlarged, tab, panel: self.panel(tab) })));
         }
-        self.shown =
-            Shown { panels: panels.clone(), fresh_for: if is_fresh { self.shown.fresh_for } else { SHELF_LIFE } };
+        self.shown = Shown {
+            panels: panels.clone(),
+            exchanges: self.run.transcript.next_number(),
+            fresh_for: if is_fresh { self.shown.fresh_for } else { SHELF_LIFE },
+        };
         panels
     }
 

@@ -15,11 +15,13 @@ use crate::session::JobId;
 const LINGER: f32 = 3.0;
 /// How many steps are remembered, to be taken back one by one.
 const MAX_STEPS: usize = 1000;
+/// Statements from one page to the next.
+const MAX_READABLE: u32 = 20;
 
 impl Player {
     /// Lets `seconds` pass on screen. The simulation keeps up for as long as there is time, and otherwise falls behind.
     /// It goes no further than the instant at which `job` ends.
-    pub(super) fn frame(&mut self, job: Option<JobId>, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
+    pub fn frame(&mut self, job: Option<JobId>, seconds: f64, has_time: &mut dyn FnMut() -> bool) {
         self.stage.age(seconds as f32);
         self.ponder(has_time);
         if !self.playing {
@@ -53,7 +55,7 @@ impl Player {
 
     /// The request for which time slows down.
     fn followed(&self) -> Option<&Trace> {
-        self.trace.as_ref().filter(|_| self.request_age < f32::MAX && self.jobs.iter().all(|job| !job.long))
+        self.trace.as_ref().filter(|_| self.request_age < f32::MAX && !self.has_long_job())
     }
 
     /// The followed request, for as long as the caption and the inspector speak of it.
@@ -69,6 +71,11 @@ impl Player {
     /// Whether time is passing evenly, with no request to follow.
     pub fn is_steady(&self) -> bool {
         self.playing && self.pace.mode == Mode::Steady && self.request_age > 0.5
+    }
+
+    /// Whether a script is running faster than the console could be read.
+    pub fn is_racing(&self) -> bool {
+        self.playing && !self.jobs.is_empty() && self.run.transcript.next_number() > self.shown.exchanges + MAX_READABLE
     }
 
     fn on_stage<T>(&mut self, draw: impl FnOnce(&mut Stage, &Scene) -> T) -> T {

@@ -86,7 +86,7 @@ impl Case {
 
     fn compare(&mut self, intent: Intent) -> Comparison {
         self.player.apply(intent);
-        self.player.frame(0.0, &mut || true);
+        self.player.frame(None, 0.0, &mut || true);
         match self.player.page(&Views::parse("full").unwrap()).dialog.as_deref() {
             Some(Dialog::WhatIf(form)) => form.comparison.clone().unwrap(),
             other => panic!("{other:?}"),

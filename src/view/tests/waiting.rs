@@ -81,6 +81,17 @@ fn a_slice_holds_few_statements_that_only_look() {
 }
 
 #[test]
+fn a_script_races_only_while_it_outruns_the_console() {
+    let mut screen = Screen::new("");
+    screen.page();
+    screen.run(&"SELECT city FROM users WHERE login = 'alice';\n".repeat(200));
+    assert!(!screen.player.is_racing());
+    screen.until(1.0, |screen| screen.player.is_racing());
+    screen.until(2.0, Screen::is_settled);
+    assert!(!screen.player.is_racing());
+}
+
+#[test]
 fn an_endless_recording_shows_its_progress_and_stays_where_it_is_cancelled() {
     let mut screen = Screen::new("");
     let endless =
