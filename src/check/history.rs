@@ -12,7 +12,8 @@ const MAX_WEIGHT: usize = 100_000;
 /// A run repeats exactly, so a rewound history keeps its future and only moves its cursor.
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    facts: VecDeque<Fact>,
+    /// Each with its weight.
+    facts: VecDeque<(Fact, usize)>,
     /// How many older facts were dropped, and how many facts the world has got to.
     dropped: usize,
     cursor: usize,
@@ -49,12 +50,12 @@ impl History {
         if self.cursor <= self.dropped + self.facts.len() {
             return;
         }
-        self.facts.push_back(fact.clone());
+        self.facts.push_back((fact.clone(), added));
         self.weight += added;
         while self.weight > MAX_WEIGHT
-            && let Some(oldest) = self.facts.pop_front()
+            && let Some((_, oldest)) = self.facts.pop_front()
         {
-            self.weight -= weight(&oldest).unwrap_or(0);
+            self.weight -= oldest;
             self.dropped += 1;
         }
     }
@@ -71,13 +72,13 @@ impl History {
     /// Forgets the future, because something else is about to happen.
     pub fn fork(&mut self) {
         let kept = self.cursor.saturating_sub(self.dropped);
-        self.weight -= self.facts.drain(kept..).filter_map(|fact| weight(&fact)).sum::<usize>();
+        self.weight -= self.facts.drain(kept..).map(|(_, weight)| weight).sum::<usize>();
         self.dropped = self.dropped.min(self.cursor);
     }
 
     /// Up to the cursor, oldest first.
     pub fn facts(&self) -> impl DoubleEndedIterator<Item = &Fact> {
-        self.facts.iter().take(self.cursor.saturating_sub(self.dropped))
+        self.facts.iter().take(self.cursor.saturating_sub(self.dropped)).map(|(fact, _)| fact)
     }
 
     /// The history up to the cursor without the statements about other partitions. Each partition is judged by
@@ -97,7 +98,7 @@ impl History {
             Event::Node(..) | Event::Invoked { .. } | Event::Finished(_) => tickets.binary_search(&fact.cause).is_ok(),
             _ => true,
         };
-        let facts: VecDeque<Fact> = self.facts().filter(is_kept).cloned().collect();
+        let facts: VecDeque<_> = self.facts().filter(is_kept).map(|fact| (fact.clone(), 0)).collect();
         History { dropped: self.dropped, cursor: self.dropped + facts.len(), weight: 0, facts }
     }
 

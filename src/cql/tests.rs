@@ -108,7 +108,7 @@ impl Database {
                 }
             }
             Plan::Select(mut select) => loop {
-                let answers: Vec<_> = select.reads().iter().map(|command| self.answer(command)).collect();
+                let answers: Vec<_> = select.reads().iter().map(|command| Rc::new(self.answer(command))).collect();
                 if !answers.is_empty() {
                     select.feed(answers)?;
                     continue;

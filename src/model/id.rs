@@ -1,5 +1,6 @@
 //! Names of nodes, places, tables and columns.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::net::Ipv4Addr;
 use std::rc::Rc;
@@ -55,8 +56,21 @@ impl Location {
 }
 
 /// A table's identity. A table that is dropped and created again gets a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub uuid::Uuid);
+
+/// The order of its bytes, without a call to compare them.
+impl Ord for TableId {
+    fn cmp(&self, other: &TableId) -> Ordering {
+        self.0.as_u128().cmp(&other.0.as_u128())
+    }
+}
+
+impl PartialOrd for TableId {
+    fn partial_cmp(&self, other: &TableId) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 /// A static or regular column within its table. Never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

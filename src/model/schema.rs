@@ -144,7 +144,7 @@ impl Schema {
         let mut ours = self.entries.iter();
         other.entries.iter().all(|theirs| {
             let found = ours.find(|ours| Rc::ptr_eq(ours, theirs) || ours.name == theirs.name);
-            found.is_some_and(|ours| !ours.yields_to(theirs))
+            found.is_some_and(|ours| Rc::ptr_eq(ours, theirs) || !ours.yields_to(theirs))
         })
     }
 

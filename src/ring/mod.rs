@@ -19,12 +19,20 @@ use map::TokenMap;
 pub use map::{Step, Verdict};
 pub use partitioner::Partitioner;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Member {
     pub id: NodeId,
     pub location: Location,
     pub tokens: Rc<[Token]>,
     pub state: MemberState,
+}
+
+/// Every node compares all members at each change to the ring, and their tokens are nearly always one shared list.
+impl PartialEq for Member {
+    fn eq(&self, other: &Member) -> bool {
+        (self.id, self.state, &self.location) == (other.id, other.state, &other.location)
+            && (Rc::ptr_eq(&self.tokens, &other.tokens) || self.tokens == other.tokens)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

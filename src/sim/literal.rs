@@ -1,5 +1,7 @@
 //! Made-up statements for any table, for workloads, bulk rows and the page's buttons.
 
+use std::fmt::Write;
+
 use crate::cql::Quoted;
 use crate::model::{Column, ColumnId, ColumnKind, Error, Result, Table, Type};
 
@@ -59,36 +61,37 @@ fn value_of(column: &Column, choice: Choice) -> Option<String> {
     }
 }
 
-fn equalities(columns: &[Column], choice: Choice) -> Result<Vec<String>> {
-    let unsupported = |column: &Column| {
-        Error::usage(format!("Values of {} cannot be made up for key column {}.", column.ty, column.name))
-    };
-    let equality = |column: &Column| {
-        Ok(format!("{} = {}", Quoted(&column.name), value_of(column, choice).ok_or_else(|| unsupported(column))?))
-    };
-    columns.iter().map(equality).collect()
-}
-
 /// With its keyspace, as a statement names it.
 pub fn name_of(table: &Table) -> String {
-    format!("{}.{}", Quoted(&table.keyspace), Quoted(&table.name))
+    begin("", table)
 }
 
-fn row_filter(table: &Table, choice: Choice) -> Result<String> {
-    Ok([equalities(table.partition_key(), choice)?, equalities(table.clustering(), choice)?].concat().join(" AND "))
+/// A statement as far as the name of its table. Workloads make thousands a second, so each grows in one buffer.
+fn begin(verb: &str, table: &Table) -> String {
+    let mut text = String::with_capacity(128);
+    _ = write!(text, "{verb}{}.{}", Quoted(&table.keyspace), Quoted(&table.name));
+    text
+}
+
+/// Ends a statement with the row that it is about, and then with `ending`.
+fn restrict(mut text: String, table: &Table, choice: Choice, ending: &str) -> Result<String> {
+    let mut joint = " WHERE ";
+    for column in table.columns.iter().take_while(|column| column.is_primary_key()) {
+        let value = value_of(column, choice).ok_or_else(|| {
+            Error::usage(format!("Values of {} cannot be made up for key column {}.", column.ty, column.name))
+        })?;
+        _ = write!(text, "{joint}{} = {value}", Quoted(&column.name));
+        joint = " AND ";
+    }
+    Ok(text + ending)
 }
 
 pub fn select(table: &Table, choice: Choice) -> Result<String> {
-    Ok(format!("SELECT * FROM {} WHERE {};", name_of(table), row_filter(table, choice)?))
+    restrict(begin("SELECT * FROM ", table), table, choice, ";")
 }
 
 pub fn delete(table: &Table, choice: Choice, if_exists: bool) -> Result<String> {
-    Ok(format!(
-        "DELETE FROM {} WHERE {}{};",
-        name_of(table),
-        row_filter(table, choice)?,
-        if if_exists { " IF EXISTS" } else { "" }
-    ))
+    restrict(begin("DELETE FROM ", table), table, choice, if if_exists { " IF EXISTS;" } else { ";" })
 }
 
 /// An update on the guess that the row was last written `age` statements ago or, for a small age, a plainer condition.
@@ -102,17 +105,22 @@ pub fn compare_and_set(table: &Table, choice: Choice, age: u32) -> Result<String
         return Ok(format!("{} IF NOT EXISTS;", write(table, choice)?.trim_end_matches(';')));
     };
     let condition = if age == 1 { "EXISTS".into() } else { format!("{name} = {old}") };
-    Ok(format!("UPDATE {} SET {name} = {new} WHERE {} IF {condition};", name_of(table), row_filter(table, choice)?))
+    restrict(format!("UPDATE {} SET {name} = {new}", name_of(table)), table, choice, &format!(" IF {condition};"))
 }
 
 /// An INSERT, or for a counter table an increment.
 pub fn write(table: &Table, choice: Choice) -> Result<String> {
     if let Some(counter) = table.columns.iter().find(|column| column.ty == Type::Counter) {
         let name = Quoted(&counter.name);
-        return Ok(format!("UPDATE {} SET {name} = {name} + 1 WHERE {};", name_of(table), row_filter(table, choice)?));
+        return restrict(format!("UPDATE {} SET {name} = {name} + 1", name_of(table)), table, choice, ";");
     }
-    let given =
-        table.columns.iter().filter_map(|column| Some((Quoted(&column.name).to_string(), value_of(column, choice)?)));
-    let (names, values): (Vec<_>, Vec<_>) = given.unzip();
-    Ok(format!("INSERT INTO {} ({}) VALUES ({});", name_of(table), names.join(", "), values.join(", ")))
+    let (mut text, mut values, mut joint) = (begin("INSERT INTO ", table) + " (", String::with_capacity(64), "");
+    for column in &table.columns {
+        if let Some(value) = value_of(column, choice) {
+            _ = write!(text, "{joint}{}", Quoted(&column.name));
+            values = values + joint + &value;
+            joint = ", ";
+        }
+    }
+    Ok(text + ") VALUES (" + &values + ");")
 }

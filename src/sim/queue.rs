@@ -1,6 +1,6 @@
 //! What is due, in order of time and then of insertion.
 
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use slab::Slab;
@@ -52,10 +52,29 @@ pub(super) enum Due {
     Poll,
 }
 
+/// An event's place in the heap, which small keys keep quick. The greatest is due first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Key {
+    time: Time,
+    inserted: u64,
+    slot: usize,
+}
+
+impl Ord for Key {
+    fn cmp(&self, other: &Key) -> Ordering {
+        other.time.cmp(&self.time).then(other.inserted.cmp(&self.inserted))
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Key) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Queue {
-    /// Small keys keep the heap quick; the last part finds the event.
-    heap: BinaryHeap<Reverse<(Time, u64, u32)>>,
+    heap: BinaryHeap<Key>,
     events: Slab<(Ticket, Due)>,
     inserted: u64,
 }
@@ -63,23 +82,23 @@ pub(super) struct Queue {
 impl Queue {
     pub fn push(&mut self, time: Time, cause: Ticket, due: Due) {
         self.inserted += 1;
-        self.heap.push(Reverse((time, self.inserted, self.events.insert((cause, due)) as u32)));
+        self.heap.push(Key { time, inserted: self.inserted, slot: self.events.insert((cause, due)) });
     }
 
     pub fn next_time(&self) -> Option<Time> {
-        self.heap.peek().map(|key| key.0.0)
+        self.heap.peek().map(|key| key.time)
     }
 
     pub fn pop(&mut self) -> Option<(Time, Ticket, Due)> {
-        let Reverse((time, _, slot)) = self.heap.pop()?;
-        let (cause, due) = self.events.remove(slot as usize);
+        let Key { time, slot, .. } = self.heap.pop()?;
+        let (cause, due) = self.events.remove(slot);
         Some((time, cause, due))
     }
 
     /// In no useful order.
     pub fn iter(&self) -> impl Iterator<Item = (Time, Ticket, &Due)> {
-        self.heap.iter().map(|&Reverse((time, _, slot))| {
-            let (cause, due) = &self.events[slot as usize];
+        self.heap.iter().map(|&Key { time, slot, .. }| {
+            let (cause, due) = &self.events[slot];
             (time, *cause, due)
         })
     }

@@ -1,6 +1,7 @@
 //! A replica's side of a read.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use smallvec::SmallVec;
 
@@ -13,9 +14,9 @@ use crate::model::{
     Row, Slice, Span, Timestamp, Token, TokenRange, murmur3,
 };
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Read {
-    pub response: ReadResponse,
+    pub response: Rc<ReadResponse>,
     pub cost: Span,
     pub live_rows: u32,
     pub tombstones: u32,
@@ -80,8 +81,9 @@ impl Store {
     /// Storage cannot print keys, so `query` words the command for a warning or error about tombstones.
     pub fn read_quoting(&self, command: &ReadCommand, query: fn(&ReadCommand) -> String) -> Result<Read> {
         let purge = Purge::new(command.now, command.table.params.gc_grace_seconds);
-        let (read, left) = (Read::default(), command.limit);
-        let mut reader = Reader { command, query, config: &self.config, purge, read, left, token: Token(0) };
+        let (response, probes, tombstones) = Default::default();
+        let (config, left, token) = (&self.config, command.limit, Token(0));
+        let mut reader = Reader { command, query, config, purge, response, probes, tombstones, left, token };
         match (self.table(command.table.id), &command.target) {
             (Some(table), ReadTarget::Key(key)) => reader.key(table, key)?,
             (Some(table), ReadTarget::Range(range)) => reader.range(table, *range)?,
@@ -96,7 +98,9 @@ struct Reader<'a> {
     query: fn(&ReadCommand) -> String,
     config: &'a StoreConfig,
     purge: Purge,
-    read: Read,
+    response: ReadResponse,
+    probes: Probes,
+    tombstones: u32,
     /// How many more live rows the limit allows.
     left: u32,
     /// Of the last partition read.
@@ -120,7 +124,7 @@ impl<'a> Reader<'a> {
         let Some(slices) = self.slices(key) else { return Ok(()) };
         let mut sources: Sources =
             table.memtables().filter_map(|held| held.partitions.get(key)).map(Source::Memory).collect();
-        self.read.probes.memtable = !sources.is_empty();
+        self.probes.memtable = !sources.is_empty();
         let (mut hash, mut settled, mut examined) = (None, Settled::default(), 0);
         for sstable in table.sstables() {
             let statistics = &sstable.statistics;
@@ -140,9 +144,9 @@ impl<'a> Reader<'a> {
             } else {
                 Probe::FalsePositive
             };
-            self.read.probes.sstables.push((sstable.generation, probe));
+            self.probes.sstables.push((sstable.generation, probe));
         }
-        self.read.response.partitions.reserve_exact(usize::from(!sources.is_empty()));
+        self.response.partitions.reserve_exact(usize::from(!sources.is_empty()));
         self.partition(key.clone(), &sources, &slices)
     }
 
@@ -150,8 +154,8 @@ impl<'a> Reader<'a> {
         let mut scan = Scan::new(table.runs(), range, self.command.after.as_ref().map(|after| &after.key));
         for run in scan.open_runs() {
             match run {
-                Run::Memory(_) => self.read.probes.memtable = true,
-                Run::File(sstable) => self.read.probes.sstables.push((sstable.generation, Probe::Read)),
+                Run::Memory(_) => self.probes.memtable = true,
+                Run::File(sstable) => self.probes.sstables.push((sstable.generation, Probe::Read)),
             }
         }
         while self.left > 0
@@ -170,7 +174,7 @@ impl<'a> Reader<'a> {
             return self.matches(&**lookup, key, sources, slices);
         }
         let (command, purge, failure) = (self.command, self.purge, self.config.tombstone_failure_threshold);
-        let tombstones = &mut self.read.tombstones;
+        let tombstones = &mut self.tombstones;
         let mut clean = |row: &mut Row| {
             command.table.forget_dropped_columns(row);
             purge.row(row);
@@ -188,12 +192,11 @@ impl<'a> Reader<'a> {
         partition.statics.as_deref_mut().map(clean);
         purge.head(&mut partition);
 
-        let response = &mut self.read.response;
+        let response = &mut self.response;
         let before = response.partitions.len();
         command.admit(response, &mut self.left, partition);
-        self.read.tombstones +=
-            response.partitions.get(before).map_or(0, |sent| 2 * sent.range_tombstones.len() as u32);
-        if self.read.tombstones > failure {
+        self.tombstones += response.partitions.get(before).map_or(0, |sent| 2 * sent.range_tombstones.len() as u32);
+        if self.tombstones > failure {
             let (scanned, query, token) = (failure + 1, (self.query)(self.command), self.token);
             return Err(Error::limit(format!(
                 "Scanned over {scanned} tombstones during query '{query}' (last scanned row token was {token}); \
@@ -219,22 +222,23 @@ impl<'a> Reader<'a> {
             }
         }
         self.purge.head(&mut partition);
-        command.admit(&mut self.read.response, &mut self.left, partition);
+        command.admit(&mut self.response, &mut self.left, partition);
         Ok(())
     }
 
-    fn finish(mut self) -> Read {
-        let (live, tombstones) = (self.command.limit - self.left, self.read.tombstones);
-        if tombstones > self.config.tombstone_warn_threshold {
-            let (query, token) = ((self.query)(self.command), self.token);
-            self.read.warning = Some(format!(
-                "Read {live} live rows and {tombstones} tombstone cells for query {query}; token {token} (see \
-                 tombstone_warn_threshold)"
-            ));
-        }
-        let seeks = self.read.probes.count(Probe::Read) + self.read.probes.count(Probe::FalsePositive);
-        let cost = Span(40 + 60 * i64::from(seeks) + i64::from(live) + i64::from(tombstones));
-        Read { live_rows: live, cost, ..self.read }
+    fn finish(self) -> Read {
+        let Reader { command, response, probes, tombstones, token, .. } = self;
+        let live_rows = command.limit - self.left;
+        let warning = (tombstones > self.config.tombstone_warn_threshold).then(|| {
+            format!(
+                "Read {live_rows} live rows and {tombstones} tombstone cells for query {}; token {token} (see \
+                 tombstone_warn_threshold)",
+                (self.query)(command)
+            )
+        });
+        let seeks = probes.count(Probe::Read) + probes.count(Probe::FalsePositive);
+        let cost = Span(40 + 60 * i64::from(seeks) + i64::from(live_rows) + i64::from(tombstones));
+        Read { response: Rc::new(response), cost, live_rows, tombstones, warning, probes }
     }
 }
 

@@ -69,7 +69,7 @@ impl Versions {
         for machine in replicas.filter_map(|node| world.machine(node)) {
             let read = remains.store(machine, world).map(|store| store.read(&command));
             unreadable.extend(matches!(read, Some(Err(_))).then_some(machine.id));
-            let partition = read.and_then(|read| read.ok()?.response.partitions.pop());
+            let partition = read.and_then(|read| read.ok()?.response.partitions.last().cloned());
             held.push((machine, partition.as_ref().map(list).unwrap_or_default()));
             partition.into_iter().for_each(|partition| merged.merge(partition));
         }

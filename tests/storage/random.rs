@@ -44,10 +44,10 @@ fn select(mut visible: Visible, command: &ReadCommand) -> Visible {
 fn page_through(replicas: &[&Store], mut command: ReadCommand) -> Visible {
     let mut visible = Visible::new();
     loop {
-        let answers: Vec<ReadResponse> = replicas.iter().map(|store| store.read(&command).unwrap().response).collect();
+        let answers: Vec<_> = replicas.iter().map(|store| store.read(&command).unwrap().response).collect();
         let page = match &answers[..] {
-            [only] => only.clone(),
-            _ => command.reconcile(&answers.iter().collect::<Vec<_>>()),
+            [only] => ReadResponse::clone(only),
+            _ => command.reconcile(&answers.iter().map(|answer| &**answer).collect::<Vec<_>>()),
         };
         let rows = seen(&page.partitions, command.now);
         assert!(rows.iter().filter(|((_, row), _)| row.is_some()).count() as u32 <= command.limit);
@@ -154,7 +154,7 @@ fn replicas_that_each_missed_writes_reconcile_and_repair() {
 
         let command = replicas[0].scan();
         let answers = replicas.each_ref().map(|replica| replica.store.read(&command).unwrap().response);
-        let merged = command.reconcile(&answers.each_ref());
+        let merged = command.reconcile(&answers.each_ref().map(|answer| &**answer));
         for (replica, answer) in replicas.iter_mut().zip(&answers) {
             command.repairs(&merged, answer).into_iter().for_each(|repair| replica.apply(repair.update));
             let repaired = replica.store.read(&command).unwrap().response;

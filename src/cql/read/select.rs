@@ -29,11 +29,11 @@ pub struct Select {
     /// How far the next target has been read.
     after: Option<Position>,
     /// Answers for later targets, waiting for the current one to end.
-    early: VecDeque<ReadResponse>,
+    early: VecDeque<Rc<ReadResponse>>,
     /// A replica with newer data is silent about a row that another one lists. So where several are asked, the rows
     /// that an index gives are only candidates, and are read again by key.
     rechecks: bool,
-    candidates: Option<ReadResponse>,
+    candidates: Option<Rc<ReadResponse>>,
     filter: Vec<Predicate>,
     distinct: bool,
     /// A partition without rows still shows its static cells.
@@ -147,10 +147,10 @@ impl Select {
     }
 
     /// Takes the answers to [`Select::reads`], in its order, each reconciled across replicas.
-    pub fn feed(&mut self, mut responses: Vec<ReadResponse>) -> Result<()> {
+    pub fn feed(&mut self, mut responses: Vec<Rc<ReadResponse>>) -> Result<()> {
         if let Some(candidates) = self.candidates.take() {
-            let partitions = responses.into_iter().flat_map(|response| response.partitions).collect();
-            responses = vec![ReadResponse { partitions, ..candidates }];
+            let partitions = responses.iter().flat_map(|response| response.partitions.iter().cloned()).collect();
+            responses = vec![Rc::new(ReadResponse { partitions, stopped_at: candidates.stopped_at.clone() })];
         } else if self.rechecks && responses.iter().any(|response| !response.partitions.is_empty()) {
             self.candidates = responses.pop();
             return Ok(());
@@ -158,7 +158,7 @@ impl Select {
         self.batch = if self.rechecks { MAX_CONCURRENT as u32 } else { MAX_BATCH.min(self.batch * 2) };
         let mut fresh = responses.into_iter();
         while let Some(response) = fresh.next().or_else(|| self.early.pop_front()) {
-            self.consume(response)?;
+            self.consume(&response)?;
             if self.after.is_some() || self.targets.is_empty() || self.wanted() == 0 {
                 self.early.extend(fresh);
                 break;
@@ -184,8 +184,8 @@ impl Select {
         Ok(())
     }
 
-    fn consume(&mut self, response: ReadResponse) -> Result<()> {
-        for partition in response.partitions {
+    fn consume(&mut self, response: &ReadResponse) -> Result<()> {
+        for partition in &response.partitions {
             if self.open.as_ref().is_some_and(|open| open.key != partition.key) {
                 self.close()?;
             }
@@ -194,7 +194,7 @@ impl Select {
             }
             self.take_rows(partition)?;
         }
-        self.after = response.stopped_at;
+        self.after = response.stopped_at.clone();
         match (&mut self.after, &self.open) {
             (Some(after), Some(open)) if after.key == open.key && after.clustering.is_some() && !open.spent => {
                 return Ok(());
@@ -211,14 +211,14 @@ impl Select {
         Ok(())
     }
 
-    fn take_rows(&mut self, partition: Partition) -> Result<()> {
+    fn take_rows(&mut self, partition: &Partition) -> Result<()> {
         let (table, now) = (&*self.template.table, self.template.now);
         let open = self.open.get_or_insert_with(|| {
             self.output.start_partition();
             let components = value::key_components(table.partition_key(), &partition.key.key);
             let view = RowView::new(table, &components, partition.statics.as_deref(), None, now);
             let spent = !self.filter.iter().all(|test| !test.is_per_partition(table) || test.accepts(&view));
-            Open { key: partition.key, components, statics: partition.statics, has_rows: false, spent }
+            Open { key: partition.key.clone(), components, statics: partition.statics.clone(), has_rows: false, spent }
         });
         let mut rows = partition.rows.iter().filter(|row| row.is_live(now));
         while !open.spent

@@ -96,7 +96,7 @@ pub fn select(query: &Query, env: &mut Env) -> Result<Rows> {
     env.page_size = page_size;
     let mut select = select?;
     loop {
-        let answers: Vec<ReadResponse> = select.reads().iter().map(|command| answer(command, &partitions)).collect();
+        let answers: Vec<_> = select.reads().iter().map(|command| Rc::new(answer(command, &partitions))).collect();
         if answers.is_empty() {
             return select.page().map(|(rows, _)| rows);
         }

@@ -105,11 +105,11 @@ impl Execute {
         op.wait_for_all(reads)
     }
 
-    fn responses(&mut self, output: Output) -> Vec<ReadResponse> {
+    fn responses(&mut self, output: Output) -> Vec<Rc<ReadResponse>> {
         let reads = output.into_many().filter_map(|output| {
             let Output::Read(response, warning) = output else { return None };
             self.warnings.extend(warning);
-            Some(Rc::unwrap_or_clone(response))
+            Some(response)
         });
         reads.collect()
     }
@@ -182,7 +182,7 @@ impl Execute {
                 self.select(select, op)
             }
             (Phase::Preparing(write), output) => {
-                let current = self.responses(output);
+                let current: Vec<_> = self.responses(output).into_iter().map(Rc::unwrap_or_clone).collect();
                 self.write(write, &current, op)
             }
             (Phase::PushingSchema(peers), Output::Replies(replies)) if count_good(&replies) < peers => {

@@ -124,13 +124,13 @@ impl Read {
                 (self.heard, self.data, self.failures) = Default::default();
                 self.begin_round(op)
             }
-            _ if agreed => self.finish(Rc::new(first.clone()), op),
+            _ if agreed => self.finish(first.clone(), op),
             _ => self.repair(op),
         }
     }
 
     fn repair(&mut self, op: &mut Scope) -> Flow {
-        let responses: Vec<_> = self.data.iter().map(|(_, read)| &read.response).collect();
+        let responses: Vec<_> = self.data.iter().map(|(_, read)| &*read.response).collect();
         let merged = Rc::new(self.command.reconcile(&responses));
         let mut repairs = Vec::new();
         for (replica, read) in self.data.iter().filter(|_| self.command.table.params.blocking_read_repair) {
