@@ -46,6 +46,8 @@ impl Span {
     pub const ZERO: Span = Span(0);
     /// The longest span that text may name: 100 years, far from overflowing any clock.
     pub const MAX: Span = Span::seconds(100 * 365 * 86_400);
+    /// The longest freeze or timeout. A statement may have to wait it out, and every second of that is simulated.
+    pub const MAX_WAIT: Span = Span::seconds(86_400);
 
     pub const fn millis(count: i64) -> Span {
         Span(count * 1_000)

@@ -86,7 +86,9 @@ const SETTINGS: [(&str, Setter); 23] = [
     ("commitlog_sync_period", |c, v| span(v).map(|span| c.commitlog_sync_period = span)),
     ("counter_write_request_timeout", |c, v| span(v).map(|span| c.counter_write_request_timeout = span)),
     ("hinted_handoff_enabled", |c, v| boolean(v).map(|on| c.hinted_handoff_enabled = on)),
-    ("max_hint_window", |c, v| Span::parse(v).map_or_else(|| span(v), Ok).map(|span| c.max_hint_window = span)),
+    ("max_hint_window", |c, v| {
+        Span::parse(v).map(|span| c.max_hint_window = span).ok_or_else(|| "a time such as 3h".into())
+    }),
     ("memtable_heap_space", |c, v| size(v).map(|bytes| c.store.memtable_bytes = bytes)),
     ("num_tokens", |c, v| number(v, 1..=Config::MAX_TOKENS).map(|count| c.num_tokens = count)),
     ("phi_convict_threshold", |c, v| {
@@ -181,8 +183,8 @@ fn number(text: &str, range: RangeInclusive<u32>) -> std::result::Result<u32, St
 }
 
 fn span(text: &str) -> std::result::Result<Span, String> {
-    let span = Span::parse(text).filter(|span| *span >= Span::millis(1));
-    span.ok_or_else(|| "a time of at least 1ms, such as 2000ms or 3h".into())
+    let span = Span::parse(text).filter(|span| (Span::millis(1)..=Span::MAX_WAIT).contains(span));
+    span.ok_or_else(|| "a time from 1ms to 1d, such as 2000ms".into())
 }
 
 fn size(text: &str) -> std::result::Result<u64, String> {

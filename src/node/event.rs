@@ -47,7 +47,6 @@ pub enum NodeEvent {
     DigestMismatch,
     ReadRepair {
         replica: NodeId,
-        mutation: Rc<Mutation>,
     },
     /// What the replicas' answers came to.
     Resolved {
@@ -79,17 +78,14 @@ pub enum NodeEvent {
 
     HintStored {
         target: NodeId,
-        mutation: Rc<Mutation>,
     },
     /// Handoff is off, or the target has been down for longer than the hint window.
     HintSkipped {
         target: NodeId,
-        mutation: Rc<Mutation>,
     },
     HintsDelivered {
         target: NodeId,
         delivered: u32,
-        expired: u32,
     },
 
     StreamStarted(Rc<StreamSession>),

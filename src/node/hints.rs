@@ -18,7 +18,7 @@ impl Node {
     }
 
     /// Stores a hint unless handoff is off or the target has been away too long. Tells whether it did.
-    pub(super) fn hint(&mut self, target: NodeId, mutation: &Rc<Mutation>, ctx: &mut Context) -> bool {
+    pub(super) fn hint(&mut self, target: NodeId, mutation: &Mutation, ctx: &mut Context) -> bool {
         if target == self.id || self.ring.member(target).is_none() {
             return false;
         }
@@ -26,16 +26,16 @@ impl Node {
         if wanted {
             self.store_hint(target, mutation, ctx);
         } else {
-            ctx.record(NodeEvent::HintSkipped { target, mutation: mutation.clone() });
+            ctx.record(NodeEvent::HintSkipped { target });
         }
         wanted
     }
 
-    pub(super) fn store_hint(&mut self, target: NodeId, mutation: &Rc<Mutation>, ctx: &mut Context) {
+    pub(super) fn store_hint(&mut self, target: NodeId, mutation: &Mutation, ctx: &mut Context) {
         let Some(table) = self.schema.table_by_id(mutation.table) else { return };
         let (created, gc_grace_seconds) = (ctx.now.wall, table.params.gc_grace_seconds);
-        self.store.add_hint(target, &Hint { mutation: Mutation::clone(mutation), created, gc_grace_seconds });
-        ctx.record(NodeEvent::HintStored { target, mutation: mutation.clone() });
+        self.store.add_hint(target, &Hint { mutation: mutation.clone(), created, gc_grace_seconds });
+        ctx.record(NodeEvent::HintStored { target });
         self.tend_store(ctx);
     }
 
@@ -107,7 +107,7 @@ impl Operation for Handoff {
                 return Err(Error::refused(format!("/{}:7000 did not take the hints", receiver.address())));
             }
             op.node.store.drop_hints(target, delivered + expired);
-            op.ctx.record(NodeEvent::HintsDelivered { target, delivered, expired });
+            op.ctx.record(NodeEvent::HintsDelivered { target, delivered });
         }
         let mut hints = op.node.store.hint_page(target, PAGE_HINTS);
         let count = hints.len() as u32;

@@ -227,8 +227,8 @@ impl Session {
             (None, None) => return None,
         };
         let hint = request.events().find_map(|(time, node, event)| match event {
-            NodeEvent::HintStored { target, .. } if *target == replica => Some(Hint::Stored),
-            NodeEvent::HintSkipped { target, .. } if *target == replica => {
+            NodeEvent::HintStored { target } if *target == replica => Some(Hint::Stored),
+            NodeEvent::HintSkipped { target } if *target == replica => {
                 Some(Hint::Skipped(self.hints_switch(node, time)))
             }
             _ => None,
@@ -274,7 +274,7 @@ impl Session {
             Influence::Expired(_) => (Vec::new(), None),
             Influence::Source(write) => {
                 let repaired = |(.., event): (Time, NodeId, &NodeEvent)| match event {
-                    NodeEvent::ReadRepair { replica, .. } => Some(*replica),
+                    NodeEvent::ReadRepair { replica } => Some(*replica),
                     _ => None,
                 };
                 let repaired: Vec<NodeId> = reader.events().filter_map(repaired).collect();

@@ -10,8 +10,6 @@ use crate::node::{Admin, Config, Join, Verb};
 
 /// Generations are seconds in 32 bits, and the clocks must stay well inside that.
 const MAX_ELAPSED: Span = Span::seconds(50 * 365 * 86_400);
-/// A command to a frozen node waits for the thaw, and every second of that is simulated.
-const MAX_FREEZE: Span = Span::seconds(86_400);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -85,6 +83,11 @@ impl World {
             Action::Cql { client, text } => {
                 return self.invoke(&client, text, ticket, Caller::Action, sink).map(|()| false);
             }
+            Action::Configure(settings) | Action::Connect(settings)
+                if settings.timeout.max(settings.connect_timeout) > Span::MAX_WAIT =>
+            {
+                return Err(Error::limit("A client's timeout is at most a day."));
+            }
             Action::Connect(settings) => return self.connect(settings, ticket, sink).map(|()| false),
             Action::Fill(fill) => {
                 self.start_fill(fill, ticket, sink);
@@ -128,7 +131,9 @@ impl World {
             Action::Halt(how, nodes) => {
                 self.running_among(&nodes)?.into_iter().for_each(|id| self.halt(id, how, ticket, sink));
             }
-            Action::Freeze(_, span) if span > MAX_FREEZE => return Err(Error::limit("A freeze lasts at most a day.")),
+            Action::Freeze(_, span) if span > Span::MAX_WAIT => {
+                return Err(Error::limit("A freeze lasts at most a day."));
+            }
             Action::Freeze(nodes, span) => {
                 self.require_running(&nodes)?;
                 let now = self.time();

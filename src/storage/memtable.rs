@@ -51,11 +51,6 @@ impl Memtable {
         self.partitions.range(0..self.partitions.len()).map(|(key, _)| key)
     }
 
-    /// In token order, each decoded when it is reached.
-    pub fn partitions(&self) -> impl Iterator<Item = Partition> {
-        self.keys().filter_map(|key| self.partition(key))
-    }
-
     pub fn partition(&self, key: &DecoratedKey) -> Option<Partition> {
         merge_all(key.clone(), &[Source::Memory(self.partitions.get(key)?)]).ok()
     }

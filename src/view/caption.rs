@@ -185,7 +185,7 @@ fn progress(coordinator: NodeId, event: &NodeEvent) -> Option<String> {
         NodeEvent::DigestMismatch => {
             t!("The replicas disagree, so {coordinator} asks each of them for its data.", coordinator)
         }
-        NodeEvent::ReadRepair { replica, .. } => {
+        NodeEvent::ReadRepair { replica } => {
             t!("The newest timestamp wins. {coordinator} repairs {replica} before it answers.", coordinator, replica)
         }
         NodeEvent::Paxos { step, .. } => paxos_purpose(coordinator, *step),
@@ -233,9 +233,8 @@ fn ending(trace: &Trace, coordinator: NodeId, outcome: &Outcome, took: &str) -> 
     let involved = |pick: &dyn Fn(&NodeEvent) -> Option<NodeId>| {
         sorted_set(trace.events().filter_map(|(_, event)| pick(event)).collect())
     };
-    let hinted = involved(&|event| if let NodeEvent::HintStored { target, .. } = event { Some(*target) } else { None });
-    let repaired =
-        involved(&|event| if let NodeEvent::ReadRepair { replica, .. } = event { Some(*replica) } else { None });
+    let hinted = involved(&|event| if let NodeEvent::HintStored { target } = event { Some(*target) } else { None });
+    let repaired = involved(&|event| if let NodeEvent::ReadRepair { replica } = event { Some(*replica) } else { None });
     let rounds = trace.events().filter(|(_, event)| matches!(event, NodeEvent::Paxos { .. })).count();
     let sequel = match (&hinted[..], &repaired[..]) {
         ([], []) => String::new(),

@@ -136,7 +136,7 @@ impl Narrator {
                     t!("{peer} answers an echo from {node}, which marks it up again.", peer, node),
                 )
             }
-            NodeEvent::HintsDelivered { target, delivered: delivered @ 1.., .. } => {
+            NodeEvent::HintsDelivered { target, delivered: delivered @ 1.. } => {
                 let text = t!(
                     "{node} hands {target} {writes} that it missed, kept as hints.",
                     node,

@@ -261,9 +261,9 @@ fn trouble(node: NodeId, event: &NodeEvent) -> Option<(String, Tone)> {
         NodeEvent::Failed(reason) => return Some((t!("{node} fails: {reason}", node, reason), Tone::Bad)),
         NodeEvent::Speculated { replica } => t!("{node} speculates: asks {replica} too", node, replica),
         NodeEvent::DigestMismatch => t!("digests differ").into(),
-        NodeEvent::ReadRepair { replica, .. } => t!("repairs {replica}", replica),
-        NodeEvent::HintStored { target, .. } => t!("{node} stores a hint for {target}", node, target),
-        NodeEvent::HintSkipped { target, .. } => t!("no hint for {target}", target),
+        NodeEvent::ReadRepair { replica } => t!("repairs {replica}", replica),
+        NodeEvent::HintStored { target } => t!("{node} stores a hint for {target}", node, target),
+        NodeEvent::HintSkipped { target } => t!("no hint for {target}", target),
         _ => return None,
     };
     Some((warning, Tone::Warning))

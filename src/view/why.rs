@@ -250,7 +250,7 @@ fn aside(node: NodeId, event: &NodeEvent) -> Option<String> {
     Some(match event {
         NodeEvent::Speculated { replica } => t!("A reply was slow, so {node} asked {replica} as well.", node, replica),
         NodeEvent::DigestMismatch => t!("The digests differed, so {node} asked each for its data.", node),
-        NodeEvent::ReadRepair { replica, .. } => t!("{node} repaired {replica} before it answered.", node, replica),
+        NodeEvent::ReadRepair { replica } => t!("{node} repaired {replica} before it answered.", node, replica),
         NodeEvent::Failed(reason) => t!("{node} failed: {reason}", node, reason = clipped(reason, 160)),
         NodeEvent::Paxos { step: PaxosStep::Prepare, .. } => t!("{node} began a round of Paxos.", node),
         NodeEvent::Paxos { step: PaxosStep::Preempted, .. } => {

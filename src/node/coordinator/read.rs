@@ -135,7 +135,7 @@ impl Read {
         let mut repairs = Vec::new();
         for (replica, read) in self.data.iter().filter(|_| self.command.table.params.blocking_read_repair) {
             for mutation in self.command.repairs(&merged, &read.response).into_iter().map(Rc::new) {
-                op.ctx.record(NodeEvent::ReadRepair { replica: *replica, mutation: mutation.clone() });
+                op.ctx.record(NodeEvent::ReadRepair { replica: *replica });
                 repairs.push((*replica, Request::ReadRepair(mutation)));
             }
         }

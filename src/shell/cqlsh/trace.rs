@@ -152,10 +152,10 @@ impl Lines<'_> {
                 self.add(REQUEST, &format!("speculating read retry on {}", endpoint(*replica)))
             }
             NodeEvent::DigestMismatch => self.add(REQUEST, "Digest mismatch"),
-            NodeEvent::ReadRepair { replica, .. } => {
+            NodeEvent::ReadRepair { replica } => {
                 self.add(REQUEST, &format!("Sending read-repair-mutation to {}", endpoint(*replica)))
             }
-            NodeEvent::HintStored { target, .. } => {
+            NodeEvent::HintStored { target } => {
                 self.add("MutationStage", &format!("Adding hints for [{}]", endpoint(*target)))
             }
             NodeEvent::Failed(message) => self.add("ReadStage", message),

@@ -15,6 +15,10 @@ start n3
 expect error Usage n3 is already running
 freeze n3 2d
 expect error LimitExceeded at most a day
+client patient timeout=2d
+expect error LimitExceeded at most a day
+config write_request_timeout 2d
+expect error Usage from 1ms to 1d
 
 add n4 &
 until n4 joining
