@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::allocation::Point;
 
 const CIRCLE: f64 = 18_446_744_073_709_551_616.0;
+/// How many candidates are weighed again for all of a node's tokens. Cassandra has no such limit, and takes long over
+/// a node of many tokens; a declared cluster places all its nodes at once.
+const MAX_WEIGHED: usize = 8192;
 
 /// The share of the ring that a token replicates, before and after a candidate is added.
 struct Change {
@@ -48,16 +51,19 @@ pub(super) fn least_variance(points: Vec<Point>, newcomer: Point, count: usize, 
 
     // Each choice changes what the others are worth, so a candidate is weighed again when its turn comes.
     let mut chosen = Vec::new();
-    while chosen.len() < count
-        && let Some((_, position)) = queue.pop()
-    {
-        let gain = ring.gain(candidate(position), (chosen.len() + 1) as f64 / count as f64);
-        if queue.peek().is_some_and(|&(next, _)| gain < next) {
-            queue.push((gain, position));
-        } else {
-            ring.insert(candidate(position));
-            chosen.push(position);
+    while chosen.len() < count {
+        let weight = (chosen.len() + 1) as f64 / count as f64;
+        let mut weighed: BinaryHeap<(i64, u64)> = BinaryHeap::new();
+        while weighed.len() < MAX_WEIGHED / count
+            && queue.peek() > weighed.peek()
+            && let Some((_, position)) = queue.pop()
+        {
+            weighed.push((ring.gain(candidate(position), weight), position));
         }
+        let Some((_, position)) = weighed.pop() else { break };
+        ring.insert(candidate(position));
+        chosen.push(position);
+        weighed.into_iter().for_each(|passed_over| queue.push(passed_over));
     }
     chosen
 }
