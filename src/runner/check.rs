@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use clap::{Args, value_parser};
 use ringside::session::Session;
-use ringside::session::lesson::{Lesson, Mistake};
+use ringside::session::lesson::{Lesson, Mistake, tidied};
 use ringside::shell::{LocalFiles, Script};
 use ringside::view::{Options, check_lesson};
 
@@ -63,7 +63,7 @@ impl Check {
     /// Chooses by the kind of file.
     fn file(&self, file: &Path) -> io::Result<Verdict> {
         let text = read(file)?;
-        let document = || text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let document = || tidied(&text);
         Ok(match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("md" | "markdown") if Lesson::is_lesson(&text) => Some(match Lesson::parse(&text) {
                 Ok(lesson) => self.lesson(file, &Rc::new(lesson), 1),

@@ -54,7 +54,6 @@ pub struct Session {
     outputs: Vec<Output>,
     journal: Vec<Line>,
     rewind: Rewind,
-    epoch: u32,
 }
 
 impl Session {
@@ -76,7 +75,6 @@ impl Session {
             outputs,
             journal,
             rewind,
-            epoch: 0,
         }
     }
 
@@ -103,11 +101,6 @@ impl Session {
 
     pub fn shell(&self) -> &Shell {
         &self.shell
-    }
-
-    /// Changes whenever the world is replaced by another moment or cluster, so that pictures of the old one can go.
-    pub fn epoch(&self) -> u32 {
-        self.epoch
     }
 
     /// The facts since they were last taken, oldest first.

@@ -172,7 +172,6 @@ impl Session {
         (self.world, self.rewind.applied) = (nearest.world.clone(), nearest.applied);
         self.history.seek(nearest.history_cursor);
         self.sink = Sink::default();
-        self.epoch += 1;
     }
 
     /// The present, before whatever is done next.

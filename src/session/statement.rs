@@ -64,7 +64,6 @@ impl Session {
         self.rewind = Rewind::new(&self.world, self.rewind.takes_snapshots);
         self.sink.facts.clear();
         self.history = History::default();
-        self.epoch += 1;
         for line in &mut self.journal {
             line.time = Time(0);
             line.end.iter_mut().for_each(|end| end.time = Time(0));

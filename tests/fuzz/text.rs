@@ -106,7 +106,9 @@ pub fn lesson(input: &[u8]) {
     _ = Lesson::parse(include_str!("../../static/lessons/tour.md")).unwrap().translated(&text);
     match Lesson::parse(&text) {
         Ok(lesson) => _ = lesson.steps.first().unwrap().starts_afresh(),
-        Err(mistake) => assert!((1..=text.lines().count() + 1).contains(&(mistake.line as usize)), "{mistake}"),
+        Err(mistake) => {
+            assert!((1..=text.split(['\n', '\r']).count() + 1).contains(&(mistake.line as usize)), "{mistake}")
+        }
     }
 }
 

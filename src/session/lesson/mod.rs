@@ -11,6 +11,7 @@ mod tests;
 use std::fmt;
 use std::rc::Rc;
 
+pub use parse::tidied;
 pub use prose::{Block, Inline};
 
 use crate::shell::Script;

@@ -201,8 +201,10 @@ impl Draft {
     }
 }
 
-fn tidied(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+/// A page with plain line ends. A no-break space after `#`, which is easily typed on a Mac, would hide a heading.
+pub fn tidied(text: &str) -> String {
+    let lines = format!("\n{}", text.trim_start_matches('\u{feff}')).replace("\r\n", "\n").replace('\r', "\n");
+    lines.replace("\n#\u{a0}", "\n# ").replace("\n##\u{a0}", "\n## ").split_off(1)
 }
 
 pub(super) fn has_setup(text: &str) -> bool {

@@ -57,7 +57,11 @@ fn a_lesson_is_cut_into_steps() {
 
 #[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
-    assert_eq!(Lesson::parse(&format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"))), Lesson::parse(SAMPLE));
+    let windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
+    for saved in [windows, SAMPLE.replace('\n', "\r"), SAMPLE.replace("# ", "#\u{a0}")] {
+        assert!(Lesson::is_lesson(&saved));
+        assert_eq!(Lesson::parse(&saved), Lesson::parse(SAMPLE));
+    }
 }
 
 #[test]
