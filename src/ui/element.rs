@@ -280,7 +280,10 @@ impl Cluster {
     fn turn(&mut self) -> Option<Vec<Rc<Record>>> {
         // A recording that has just been opened may rightly have passed the budget of a run.
         let (mut has_time, room) = (self.deadline(WORK_BUDGET), self.room());
-        let records = self.course.work(&mut self.player, &mut has_time);
+        let (start, records) = (self.clock.now(), self.course.work(&mut self.player, &mut has_time));
+        if records.is_none() {
+            self.player.worked += self.clock.now() - start;
+        }
         self.memory = self.memory.max(memory().min(room));
         self.guard_memory();
         self.last_refresh = self.last_refresh.filter(|_| records.is_none());

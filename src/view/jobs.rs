@@ -11,8 +11,8 @@ use crate::shell::{Record, Script};
 
 /// A longer script is played without slowing down for each of its requests.
 const MAX_FOLLOWED: usize = 8;
-/// Work is shown once it has run out of time this often, which takes about half a second.
-const PATIENCE: u32 = 30;
+/// Milliseconds of work after which it is shown.
+const PATIENCE: f64 = 300.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Job {
@@ -98,7 +98,7 @@ impl Player {
 
     /// Gives up the errand, or else every script.
     pub(super) fn cancel(&mut self) {
-        self.overruns = 0;
+        self.worked = 0.0;
         if self.errand.take().is_some() {
             return;
         }
@@ -135,11 +135,10 @@ impl Player {
             if self.errand.is_none()
                 && let Some(records) = self.hurry()
             {
-                self.overruns = 0;
+                self.worked = 0.0;
                 return Some(records);
             }
             if !has_time() {
-                self.overruns += 1;
                 return None;
             }
         }
@@ -166,7 +165,7 @@ impl Player {
     }
 
     pub(super) fn busy(&self) -> Option<Busy> {
-        if self.overruns < PATIENCE || !self.is_working() {
+        if self.worked < PATIENCE || !self.is_working() {
             return None;
         } else if let Some(errand) = &self.errand {
             return Some(errand.busy());

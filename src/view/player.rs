@@ -99,8 +99,8 @@ pub struct Player {
     /// The job being run without pacing, and its records so far.
     pub(super) unpaced: Option<(JobId, Vec<Rc<Record>>)>,
     pub(super) errand: Option<Errand>,
-    /// How often the present work has run out of time.
-    pub(super) overruns: u32,
+    /// Milliseconds that the present work has taken, as the element counts them.
+    pub worked: f64,
     /// The moments that were stepped through.
     pub(super) steps: Vec<Time>,
     /// The files that the element has yet to ask for, and to offer.
@@ -167,7 +167,7 @@ impl Player {
             unpaced: None,
             steps: Vec::new(),
             errand: None,
-            overruns: 0,
+            worked: 0.0,
             wanted: Vec::new(),
             downloads: Vec::new(),
             announcements: Vec::new(),

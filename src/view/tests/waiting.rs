@@ -99,6 +99,7 @@ fn an_endless_recording_shows_its_progress_and_stays_where_it_is_cancelled() {
     screen.player.apply(Intent::Type(endless.into()));
     assert_eq!(screen.page().busy, None);
     (0..40).for_each(|_| assert!(screen.player.work(&mut || false).is_none()));
+    screen.player.worked = 500.0;
     let (busy, reached) = (screen.page().busy.unwrap(), screen.world().time());
     assert!(busy.detail.ends_with("run 14d") && busy.share == Some(reached.0 as f32 / (14.0 * 86_400e6)), "{busy:?}");
     screen.player.apply(Intent::Cancel);
