@@ -42,6 +42,8 @@ type Name = (Rc<str>, u8, Rc<str>);
 #[derive(Debug)]
 struct Entry {
     name: Name,
+    /// When the name was last created. Its later changes and its drop keep this.
+    created: Timestamp,
     timestamp: Timestamp,
     /// Of the name, time and definition. Also breaks ties between equal timestamps.
     digest: [u8; 16],
@@ -49,8 +51,10 @@ struct Entry {
 }
 
 impl Entry {
+    /// A drop beats any change to what it dropped, which would otherwise bring a table back without its data.
     fn yields_to(&self, other: &Entry) -> bool {
-        (self.timestamp, self.digest) < (other.timestamp, other.digest)
+        let rank = |entry: &Entry| (entry.created, entry.definition.is_none(), entry.timestamp, entry.digest);
+        rank(self) < rank(other)
     }
 }
 
@@ -116,10 +120,11 @@ impl Schema {
                 Edit::Put(definition) => (definition.name(), Some(definition)),
                 Edit::Drop(definition) => (definition.name(), None),
             };
-            let old = entries.binary_search_by(|known| known.name.cmp(&name)).map(|at| entries[at].timestamp);
-            let timestamp = old.map_or(now, |old| now.max(Timestamp(old.0 + 1)));
+            let old = entries.binary_search_by(|known| known.name.cmp(&name)).ok().map(|at| &entries[at]);
+            let timestamp = old.map_or(now, |old| now.max(Timestamp(old.timestamp.0 + 1)));
+            let created = old.filter(|old| old.definition.is_some()).map_or(timestamp, |old| old.created);
             let digest = digest_of(&(&name, timestamp, &definition));
-            enter(&mut entries, Rc::new(Entry { name, timestamp, digest, definition }));
+            enter(&mut entries, Rc::new(Entry { name, created, timestamp, digest, definition }));
         }
         Schema::from_entries(entries)
     }

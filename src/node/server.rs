@@ -151,6 +151,10 @@ impl Node {
     }
 
     pub fn set_config(&mut self, config: Config, ctx: &mut Context) {
+        // These take a restart in Cassandra, so what was written under the old ones is made safe.
+        if config.unsynced_window(true) != self.config.unsynced_window(true) {
+            self.store.sync();
+        }
         self.store.set_config(config.store.clone());
         self.config = Rc::new(config);
         self.set_up_auth(ctx).expect("the node's own statements are valid");

@@ -51,6 +51,7 @@ fn cases() -> Vec<(String, String, &'static str)> {
         alone("skip 20000d", "at most 50 years"),
         alone("freeze n1 99999999999999999999d", "at most 100 years"),
         alone("freeze n1 25h", "at most a day"),
+        alone("client patient timeout=25h", "at most a day"),
         alone("skew n1 -3651d", "at most 10 years"),
         alone("client late skew=3651d", "at most 10 years"),
         alone("fill t rows=1000001", "rows is at most 1000000"),

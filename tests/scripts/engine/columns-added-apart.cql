@@ -19,3 +19,19 @@ SELECT k, v, age FROM t;
 expect row 1 | 1 | null
 sstabledump -h n1 demo.t
 expect ok
+
+-- Nor does a later change bring back a table that the other has dropped.
+partition n1 / n2
+until n1 down
+until n2 down
+via n1
+DROP TABLE t;
+via n2
+ALTER TABLE t ADD city text;
+heal
+settle
+SELECT * FROM t;
+expect error InvalidRequest does not exist
+CREATE TABLE t (k int PRIMARY KEY);
+SELECT * FROM t;
+expect rows 0
