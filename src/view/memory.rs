@@ -7,8 +7,8 @@ use super::intent::Intent;
 use super::player::Player;
 
 const BUDGET_MIB: usize = 768;
-/// While a recording is opened, so that one that was saved at the budget opens whole.
-const OPENING_BUDGET_MIB: usize = 1024;
+/// While a recording is opened: one that was saved at the budget needs that again, and room for its own text.
+const OPENING_BUDGET_MIB: usize = 1536;
 
 impl Player {
     /// In bytes.

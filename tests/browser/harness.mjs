@@ -166,6 +166,6 @@ export const keepMemories = (page) =>
     const instantiate = WebAssembly.instantiate;
     WebAssembly.instantiate = async (...input) => {
       const instance = await instantiate(...input);
-      memories.push(new WeakRef(instance.exports.memory));
+      if (instance.exports.memory) memories.push(new WeakRef(instance.exports.memory));
       return instance;
     };`);

@@ -94,7 +94,7 @@ test("past its memory budget the page pauses, in a link, in exec and in play, an
   };
   await page.goto(site.address + linkTo(`${TABLE}\nfill k.t rows=1000000`));
   await page.locator(".busy").waitFor();
-  await grow(page, 1025);
+  await grow(page, 1537);
   await ready(page);
   await saved();
 
