@@ -27,6 +27,7 @@ const compaction = (strategy) => (/** @type {number} */ rows) => [
  * @type {[string, string, number, (size: number) => string[]][]}
  */
 export const FEATURES = [
+  ["Declaring a cluster", "nodes of 256 tokens", 20, (nodes) => ["config num_tokens 256", `cluster nodes=${nodes}`]],
   ["Join", "rows", 3_000, (rows) => [filled(rows), "add"]],
   ["Join", "nodes", 20, (nodes) => [`cluster nodes=${nodes}${table(3)}\nfill t rows=1000`, "add"]],
   ["Decommission", "rows", 3_000, (rows) => [filled(rows), "nodetool -h n2 decommission"]],
