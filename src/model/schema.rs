@@ -42,8 +42,8 @@ type Name = (Rc<str>, u8, Rc<str>);
 #[derive(Debug)]
 struct Entry {
     name: Name,
-    /// When the name was last created. Its later changes and its drop keep this.
-    created: Timestamp,
+    /// How often the name has been created again after a drop.
+    revivals: u32,
     timestamp: Timestamp,
     /// Of the name, time and definition. Also breaks ties between equal timestamps.
     digest: [u8; 16],
@@ -53,7 +53,7 @@ struct Entry {
 impl Entry {
     /// A drop beats any change to what it dropped, which would otherwise bring a table back without its data.
     fn yields_to(&self, other: &Entry) -> bool {
-        let rank = |entry: &Entry| (entry.created, entry.definition.is_none(), entry.timestamp, entry.digest);
+        let rank = |entry: &Entry| (entry.revivals, entry.definition.is_none(), entry.timestamp, entry.digest);
         rank(self) < rank(other)
     }
 }
@@ -122,9 +122,9 @@ impl Schema {
             };
             let old = entries.binary_search_by(|known| known.name.cmp(&name)).ok().map(|at| &entries[at]);
             let timestamp = old.map_or(now, |old| now.max(Timestamp(old.timestamp.0 + 1)));
-            let created = old.filter(|old| old.definition.is_some()).map_or(timestamp, |old| old.created);
+            let revivals = old.map_or(0, |old| old.revivals + u32::from(old.definition.is_none()));
             let digest = digest_of(&(&name, timestamp, &definition));
-            enter(&mut entries, Rc::new(Entry { name, created, timestamp, digest, definition }));
+            enter(&mut entries, Rc::new(Entry { name, revivals, timestamp, digest, definition }));
         }
         Schema::from_entries(entries)
     }

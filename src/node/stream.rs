@@ -55,12 +55,18 @@ pub(super) struct Fetch {
     session: Rc<Session>,
     connection: Connection,
     received: Vec<Part>,
-    started: Timestamp,
+    /// As it began. Held against the same record at the end, so that no clock need be right.
+    truncated_at: BTreeMap<TableId, Timestamp>,
 }
 
 impl Fetch {
     pub fn new(session: Rc<Session>) -> Fetch {
-        Fetch { connection: Connection::to(session.source), session, received: Vec::new(), started: Timestamp(0) }
+        Fetch {
+            connection: Connection::to(session.source),
+            session,
+            received: Vec::new(),
+            truncated_at: BTreeMap::new(),
+        }
     }
 
     fn bytes(&self) -> u64 {
@@ -72,7 +78,8 @@ impl Fetch {
         for parts in self.received.chunk_by(|a, b| a.0 == b.0) {
             // The table may have been dropped or truncated since the source took its snapshot.
             let table = parts[0].0;
-            if op.node.schema.table_by_id(table).is_some() && !op.node.system.is_truncated(table, self.started) {
+            let is_truncated = op.node.system.truncated_at.get(&table) != self.truncated_at.get(&table);
+            if op.node.schema.table_by_id(table).is_some() && !is_truncated {
                 op.node.store.import(table, &parts.iter().map(|part| part.1.clone()).collect::<Vec<_>>())?;
             }
         }
@@ -87,7 +94,7 @@ impl Operation for Fetch {
     fn step(&mut self, input: Input, op: &mut Scope) -> Flow {
         match input {
             Input::Start => {
-                self.started = op.ctx.now.wall;
+                self.truncated_at = op.node.system.truncated_at.clone();
                 op.ctx.record(NodeEvent::StreamStarted(self.session.clone()));
             }
             Input::Reply(_, reply) => {

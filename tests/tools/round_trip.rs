@@ -192,6 +192,27 @@ fn rows_that_look_like_something_else_come_back() {
 }
 
 #[test]
+fn a_static_counter_that_is_no_repeat_is_added() {
+    let mut terminal = Terminal::new("CREATE TABLE t (k int, c int, s counter static, n counter, PRIMARY KEY (k, c));");
+    terminal.files.add("t.csv", "2,1,5,1\n2,2,7,1\n2,3,7,1\n");
+    terminal.ok("COPY t (k, c, s, n) FROM 't.csv'");
+    assert_eq!(terminal.rows("SELECT DISTINCT k, s FROM t;"), ["2|12"]);
+}
+
+#[test]
+fn a_column_that_came_back_is_described_once() {
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        let mut terminal = Terminal::new(&format!(
+            "CREATE TABLE t (k int PRIMARY KEY);
+            ALTER TABLE t ADD {name} text; ALTER TABLE t DROP {name}; ALTER TABLE t ADD {name} blob;"
+        ));
+        let described = terminal.ok("DESCRIBE TABLE t WITH INTERNALS");
+        assert!(described.contains(&format!("{name} blob")), "{described}");
+        assert!(!described.contains(" text") && !described.contains("DROP"), "{described}");
+    }
+}
+
+#[test]
 fn a_file_holds_no_formula() {
     let mut terminal = Terminal::new(
         r#"CREATE TABLE t (k int PRIMARY KEY, "=a" text, b text, c text);

@@ -167,10 +167,12 @@ fn create_index(table: &Table, index: &Index) -> String {
 fn create_table(table: &Table, internals: bool) -> String {
     let full_name = format!("{}.{}", Quoted(&table.keyspace), Quoted(&table.name));
     let names = |columns: &[Column]| joined(columns.iter().map(|column| Quoted(&column.name).to_string()));
-    // A column that was added again has a higher id.
-    let all = || table.columns.iter().chain(table.dropped_columns.iter().map(|(column, _)| column));
-    let is_gone =
-        |(column, _): &&(Column, _)| internals && all().all(|other| other.name != column.name || other.id <= column.id);
+    // A name may have been added again, and dropped again.
+    let is_gone = |gone: &&(Column, _)| {
+        let last = table.dropped_columns.iter().rfind(|(other, _)| other.name == gone.0.name);
+        let is_back = table.columns.iter().any(|column| column.name == gone.0.name);
+        internals && !is_back && last.is_some_and(|(last, _)| last.id == gone.0.id)
+    };
     let dropped = || table.dropped_columns.iter().filter(is_gone);
     let definition = |column: &Column| {
         format!(

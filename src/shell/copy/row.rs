@@ -65,7 +65,7 @@ impl Transfer {
             |(column, literal): &(&Column, String)| !matches!(column.ty, Type::Text | Type::Ascii) && literal != NULL;
         let names_any = fields.iter().any(|field| self.column_called(field).is_some());
         if !names_any && self.values(fields).is_ok_and(|values| values.iter().any(is_typed)) {
-            return Err("this is a row, and no header. Leave out HEADER = true".into());
+            return Err("this is a row, and no header. Leave out HEADER = true, or put SKIPROWS = 1 in its place to pass over the line".into());
         }
         Ok(())
     }
@@ -112,7 +112,7 @@ impl Transfer {
         Ok(values)
     }
 
-    /// `last_key` is the partition key of the row before, in a counter table.
+    /// `last_key` is the partition key and the static values of the row before, in a counter table.
     pub(super) fn statement(&self, fields: &[Field], last_key: &mut String) -> Parsed<String> {
         let mut values = self.values(fields)?;
         let has = |values: &Values, kind| values.iter().any(|(column, literal)| column.kind == kind && literal != NULL);
@@ -138,7 +138,7 @@ impl Transfer {
         Ok(format!("INSERT INTO {} ({names}) VALUES ({}){ttl};", self.table_name(), literals.join(", ")))
     }
 
-    /// A null counter is left alone. A static one is repeated in each row of its partition, and added once.
+    /// A null counter is left alone. An export repeats a static one in each row of its partition, so a repeat adds nothing.
     fn counter_update(&self, values: Values, last_key: &mut String) -> String {
         let (keys, counters): (Values, Values) = values.into_iter().partition(|(column, _)| column.is_primary_key());
         let equalities = |wanted: fn(&Column) -> bool| {
@@ -148,7 +148,9 @@ impl Transfer {
                 .join(" AND ")
         };
         let key = equalities(|column| column.kind == ColumnKind::PartitionKey);
-        let is_repeat = std::mem::replace(last_key, key) == *last_key;
+        let statics = counters.iter().filter(|(column, _)| column.kind == ColumnKind::Static);
+        let shared = statics.fold(key.clone(), |all, (_, literal)| all + " " + literal);
+        let is_repeat = std::mem::replace(last_key, shared) == *last_key;
         let adds = |(column, literal): &(&Column, String)| {
             literal != NULL && !(is_repeat && column.kind == ColumnKind::Static)
         };
@@ -158,7 +160,7 @@ impl Transfer {
         };
         let changed = || counters.iter().filter(|counter| adds(counter) || !adds_any);
         let only_statics = changed().all(|(column, _)| column.kind == ColumnKind::Static);
-        let filter = if only_statics { last_key.clone() } else { equalities(|_| true) };
+        let filter = if only_statics { key } else { equalities(|_| true) };
         format!(
             "UPDATE {} SET {} WHERE {filter};",
             self.table_name(),

@@ -35,3 +35,18 @@ expect error InvalidRequest does not exist
 CREATE TABLE t (k int PRIMARY KEY);
 SELECT * FROM t;
 expect rows 0
+
+-- Nor does an earlier CREATE of the same name.
+partition n1 / n2
+until n1 down
+until n2 down
+via n1
+CREATE TABLE u (k int PRIMARY KEY);
+via n2
+CREATE TABLE u (k int PRIMARY KEY);
+via n1
+DROP TABLE u;
+heal
+settle
+SELECT * FROM u;
+expect error InvalidRequest does not exist

@@ -25,3 +25,14 @@ wait
 expect ok
 peek n2 SELECT * FROM t;
 expect rows 0
+
+-- A stream that begins afterwards is kept, even if the receiver's clock has gone back meanwhile.
+config stream_throughput_outbound 24MiB/s
+config hinted_handoff_enabled false
+stop n3
+INSERT INTO t (k, v) VALUES (1, 1);
+start n3
+skew n3 -1h
+nodetool -h n1 repair
+peek n3 SELECT * FROM t;
+expect rows 1
