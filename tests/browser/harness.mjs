@@ -77,7 +77,8 @@ export async function start(folder = site) {
     async app(options) {
       const opened = await blank(options);
       await opened.page.goto(address);
-      await ready(opened.page);
+      // This waits for the rest of the wasm too. Until then keys are held back, which parts.test.mjs covers.
+      await exec(opened.page, "");
       return opened;
     },
     /**
