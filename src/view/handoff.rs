@@ -35,17 +35,21 @@ pub struct Owed {
     pub offer: Option<Control>,
 }
 
-fn prospect(holder: &Node, target: NodeId, away: Span) -> (Tone, &'static str) {
+/// As one holder sees it. Another may believe otherwise, so a sentence about belief says whose.
+fn prospect(holder: &Node, target: NodeId, away: Span) -> (Tone, String) {
+    let id = holder.id();
     match holder.gossiper().is_alive(target) {
         _ if !holder.config().hinted_handoff_enabled => {
-            (Tone::Bad, t!("Hints are off. Only a repair will bring it what it misses."))
+            (Tone::Bad, t!("Hints are off. Only a repair will bring it what it misses.").into())
         }
-        true if holder.is_handoff_paused() => (Tone::Warning, t!("Delivery is paused.")),
-        true => (Tone::Quiet, t!("It is believed up, so delivery is tried every ten seconds.")),
+        true if holder.is_handoff_paused() => (Tone::Warning, t!("Delivery is paused.").into()),
+        true => (Tone::Quiet, t!("{id} believes it up, and tries delivery every ten seconds.", id)),
         false if away > holder.config().max_hint_window => {
-            (Tone::Bad, t!("The window has closed. Newer writes get no hint, so it will need a repair."))
+            (Tone::Bad, t!("The window has closed. Newer writes get no hint, so it will need a repair.").into())
         }
-        false => (Tone::Quiet, t!("It is marked down. Each write that it misses is kept until it is back.")),
+        false => {
+            (Tone::Quiet, t!("{id} has marked it down, and keeps each write that it misses until it is back.", id))
+        }
     }
 }
 
@@ -62,7 +66,7 @@ impl Owed {
             let (away, window) = (judge.absence(id, world.now_on(judge.id())), judge.config().max_hint_window);
             let text = t!("away {away} of the {window} window", away = duration(away), window = duration(window));
             let (tone, state) = prospect(judge, id, away);
-            (owed.tone, owed.state, owed.window) = (tone, state.into(), (away.0 as f32 / window.0.max(1) as f32, text));
+            (owed.tone, owed.state, owed.window) = (tone, state, (away.0 as f32 / window.0.max(1) as f32, text));
         }
         let first = holders.first().and_then(|(holder, _)| remains.store(world.machine(*holder)?, world));
         for hint in first.map(|store| store.hint_page(id, HINTS_LISTED)).unwrap_or_default() {

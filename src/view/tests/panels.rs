@@ -138,6 +138,7 @@ fn hints_are_counted_as_the_nodes_hold_them_until_the_window_closes() {
         held > 10 && owed.total == held && owed.window.0 < 0.01 && owed.oldest[0].1.contains("city = "),
         "{owed:?}"
     );
+    assert!(owed.state.starts_with(&format!("{} has marked it down", owed.holders[0].0)), "{owed:?}");
     screen.exec("skip 4h");
     assert!(panel!(screen, Hints).targets[0].state.contains("window has closed"));
     screen.exec("start n3\nuntil hints = 0");
