@@ -195,7 +195,8 @@ fn quoted(text: &str) -> String {
 
 impl fmt::Display for Recorded {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.client.is_none() && self.actions.is_none() && self.statement.reads_back() {
+        let is_plain = self.client.is_none() && self.actions.is_none() && self.statement.command != Some("@");
+        if is_plain && self.statement.reads_back() {
             f.write_str(&self.statement.text)?;
         } else {
             write!(f, "@enter text={}", quoted(&self.statement.text))?;

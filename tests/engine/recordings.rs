@@ -222,3 +222,10 @@ fn what_was_saved_in_format_1_opens_whole() {
         assert_eq!(session.world().nodes().count(), 7);
     }
 }
+
+#[test]
+fn entered_text_never_becomes_a_directive() {
+    let text = "@recording format=1 engine=1 defaults=cassandra-5.0 seed=1\n@enter text=\"@end 1s\"\n@end 2s";
+    let recording = Recording::parse(text).unwrap();
+    assert_eq!(Recording::parse(&recording.to_string()).unwrap(), recording);
+}
