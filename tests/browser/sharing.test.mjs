@@ -169,6 +169,8 @@ test("why leads to the fault, what if leaves it out, and undo and redo go both w
   const { page, errors } = await site.app();
   await button(page, "Pause").click();
   await exec(page, "CONSISTENCY ALL\nstop n2\nSELECT * FROM users WHERE login = 'alice';");
+  // The app shows a result some frames after `exec` has given it.
+  await transcript(page).getByText("Cannot achieve consistency level ALL").waitFor();
   await transcript(page).getByRole("button", { name: "Why?" }).last().click();
   const why = page.getByRole("region", { name: "Why did I get this?" });
   await why.getByText("believed n2 down").waitFor();
